@@ -4,6 +4,11 @@ file(REMOVE_RECURSE ${stand_in})
 file(MAKE_DIRECTORY ${stand_in}/bin ${stand_in}/include ${stand_in}/lib ${stand_in}/lib64 ${stand_in}/nvvm/libdevice)
 file(CREATE_LINK ../../../../bin/anywarp ${stand_in}/bin/nvcc SYMBOLIC)
 
+# Makefiles ask this which architecture to build for.
+file(WRITE ${stand_in}/bin/__nvcc_device_query "#!/bin/sh\nprintf 80\n")
+file(CHMOD ${stand_in}/bin/__nvcc_device_query PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+     WORLD_READ WORLD_EXECUTE)
+
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/toolkit/include ${PROJECT_SOURCE_DIR}/toolkit/include/*)
 foreach(header ${headers})
   file(CREATE_LINK ../../include/${header} ${stand_in}/include/${header} SYMBOLIC)
@@ -78,4 +83,4 @@ endif()
 
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/packaging/toolkit.mk ${stand_in}.mk SYMBOLIC)
 install(FILES packaging/toolkit.mk DESTINATION share/anywarp RENAME cuda.mk)
-install(DIRECTORY ${stand_in} DESTINATION share/anywarp)
+install(DIRECTORY ${stand_in} DESTINATION share/anywarp USE_SOURCE_PERMISSIONS)

@@ -35,6 +35,7 @@ test_needs=(
   "has_program make              | make             | make"
   "has_program ccache            | ccache           | ccache"
   "has_program chromium          | chromium         |"
+  "has_header EGL/egl.h          | libegl-dev libgl-dev libgl1-mesa-dri |"
   "has_llvm_file lib/clang/$llvm/lib | libclang-rt-$llvm-dev | compiler-rt=$llvm"
   "has_program mpirun            | openmpi-bin      | openmpi"
   "has_program mpicxx            | libopenmpi-dev   | openmpi"

@@ -37,6 +37,10 @@ patch_cccl(cuda/__driver/driver_api.h
            "::dlopen(__driver_library_name, RTLD_NOW)" "::dlopen(nullptr, RTLD_NOW)"
            "::dlsym(__driver_library, __fn_name)" "reinterpret_cast<void*>(&::cuGetProcAddress_v2)")
 
+# Host code takes the address of a buffer's element this way, which nvcc is told to overlook.
+patch_cccl(cuda/__container/heterogeneous_iterator.h "_CCCL_DEVICE constexpr reference operator*"
+           "_CCCL_HOST_DEVICE constexpr reference operator*")
+
 # A misspelling in a branch that nvcc never looks at.
 patch_cccl(cub/agent/agent_find.cuh "= syncthreads_or(" "= __syncthreads_or(")
 

@@ -5,6 +5,7 @@
 
 #include "compiler/cache/dependencies.hpp"
 #include "compiler/cpu/compile.hpp"
+#include "compiler/cpu/embed.hpp"
 #include "compiler/cpu/link.hpp"
 #include "compiler/cpu/mpi.hpp"
 #include "compiler/error.hpp"
@@ -128,15 +129,18 @@ void write_one_for_each_source(Workspace& workspace, const Options& options) {
       deliver(options, file, make_rule(rules, compiled, target));
       continue;
     }
-    const fs::path name =
-        output_name(options, options.goal == Goal::preprocessed
-                                 ? "-"
-                                 : named_after(compiled.input, options.goal == Goal::ptx ? ".ptx" : ".o"));
+    const fs::path name = output_name(
+        options,
+        options.goal == Goal::preprocessed
+            ? "-"
+            : named_after(compiled.input, options.goal == Goal::ptx ? options.device_code_extension.c_str() : ".o"));
     if (rules.wanted) {
       deliver(options, rules.file.empty() ? fs::path(name).replace_extension(".d") : fs::path(rules.file),
               make_rule(rules, compiled, name));
     }
-    deliver(options, name, read_file(compiled.product.file));
+    const std::string bytes = read_file(compiled.product.file);
+    const bool is_packed = options.goal == Goal::ptx && options.device_code_extension != ".ptx";
+    deliver(options, name, is_packed ? ptx_container(bytes, "") : bytes);
   }
 }
 

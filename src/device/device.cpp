@@ -24,7 +24,9 @@ Device::Device(int ordinal)
 void Device::reset() {
   drain(*this);
   flush_output();
-  memory().free_all(ordinal);
+  memory().free_if([&](const Allocation& each) {
+    return each.device == ordinal && each.owner != Owner::module && each.owner != Owner::mapping;
+  });
   heap.reset();
   modules.reset();
   options = {};

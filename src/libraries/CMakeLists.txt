@@ -13,6 +13,7 @@ function(library_part name type folder)
 endfunction()
 
 library_part(anywarp_library_common STATIC common)
+library_part(anywarp_nvrtc SHARED nvrtc anywarp_library_common anywarp_support)
 library_part(anywarp_curand SHARED curand anywarp_library_common)
 
 # Asks the compiler: conda-forge's does not see the system's headers. An answer of no is not kept.

@@ -73,7 +73,8 @@ struct Function {
 
 struct Module {
   std::string_view text;
-  unsigned target = 0;  // 80 for sm_80.
+  unsigned target = 0;      // 80 for sm_80.
+  uint64_t link_group = 0;  // Only modules of one group see each other's names.
   std::map<uint32_t, std::string> files;
   std::deque<Variable> variables;
   std::deque<Function> functions;

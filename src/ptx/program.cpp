@@ -27,7 +27,7 @@ struct Program::State final : Resolver {
     if (Symbol* own = find_in(from.*table, name); own && is_definition(*own)) return own;
     for (const auto& unit : units) {
       Symbol* other = find_in((*unit).*table, name);
-      if (!other || !is_definition(*other) || !other->is_visible) continue;
+      if (!other || !is_definition(*other) || !other->is_visible || unit->link_group != from.link_group) continue;
       lenders.insert(unit.get());
       return other;
     }

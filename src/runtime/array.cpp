@@ -56,21 +56,7 @@ void check_extent(cudaExtent extent, unsigned flags) {
 void create(Device& current, cudaArray_t* handle, const cudaChannelFormatDesc* format, cudaExtent extent,
             unsigned flags) {
   required(handle, "array") = nullptr;
-  check_flags(flags, cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | cudaArrayTextureGather);
-  Array array{.format = required(format, "desc"), .extent = extent, .flags = flags, .device = current.ordinal};
-  const size_t slice_bytes = array.slice_pitch();
-  check_extent(extent, flags);
-  device::refuse_unsafe_call();
-  array.address = address_of(
-      allocate({.bytes = slice_bytes * array.slices(), .owner = device::Owner::array, .device = current.ordinal}));
-  *handle = arrays().publish(std::make_shared<Array>(array));
-}
-
-void free_array(cudaArray_t handle) {
-  const Array freed = array_of(handle);
-  arrays().withdraw(handle);
-  drain(device::device(freed.device));
-  device::memory().free(freed.address);
+  *handle = make_array(current, required(format, "desc"), extent, flags);
 }
 
 // Offsets and widths are in bytes here.
@@ -99,6 +85,25 @@ size_t runtime::texel_bytes(const cudaChannelFormatDesc& format) {
          x, y, z, w);
   }
   return (x + y + z + w) / 8;
+}
+
+cudaArray_t runtime::make_array(Device& current, const cudaChannelFormatDesc& format, cudaExtent extent,
+                                unsigned flags) {
+  check_flags(flags, cudaArrayLayered | cudaArraySurfaceLoadStore | cudaArrayCubemap | cudaArrayTextureGather);
+  Array array{.format = format, .extent = extent, .flags = flags, .device = current.ordinal};
+  const size_t slice_bytes = array.slice_pitch();
+  check_extent(extent, flags);
+  device::refuse_unsafe_call();
+  array.address = address_of(
+      allocate({.bytes = slice_bytes * array.slices(), .owner = device::Owner::array, .device = current.ordinal}));
+  return arrays().publish(std::make_shared<Array>(array));
+}
+
+void runtime::free_array(cudaArray_t handle) {
+  const Array freed = array_of(handle);
+  arrays().withdraw(handle);
+  drain(device::device(freed.device));
+  device::memory().free(freed.address);
 }
 
 Array runtime::array_of(cudaArray_const_t handle) { return *arrays()[const_cast<cudaArray_t>(handle)]; }

@@ -21,6 +21,8 @@ struct Array {
   size_t slice_pitch() const { return row_pitch() * rows(); }
 };
 
+cudaArray_t make_array(Device& current, const cudaChannelFormatDesc& format, cudaExtent extent, unsigned flags);
+void free_array(cudaArray_t handle);
 Array array_of(cudaArray_const_t handle);
 std::vector<Array> levels_of(cudaMipmappedArray_const_t handle);
 void destroy_arrays_of(const Device& device);

@@ -19,6 +19,7 @@ struct ThreadState {
   cudaError_t last_error = cudaSuccess;
   int device = 0;
   bool has_context = false;             // As the driver API sees it.
+  uint64_t created_context = 0;         // From cuCtxCreate, if the current one is not the primary one.
   bool has_per_thread_default = false;  // During a call from a file built with --default-stream per-thread.
 };
 

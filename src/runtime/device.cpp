@@ -50,6 +50,7 @@ cudaError_t cudaSetDevice(int device) {
   return api_query([&](Device&) {
     this_thread().device = device::device(device).ordinal;
     this_thread().has_context = true;
+    this_thread().created_context = 0;
   });
 }
 

@@ -21,6 +21,8 @@ namespace {
 const char* how_to_free(const Allocation& allocation) {
   if (allocation.owner == device::Owner::module) return "is a __device__, __constant__ or __managed__ variable";
   if (allocation.owner == device::Owner::heap) return "came from malloc in a kernel, and only a kernel can free it";
+  if (allocation.owner == device::Owner::mapping) return "was mapped by cuMemMap: use cuMemUnmap";
+  if (allocation.owner == device::Owner::graphics) return "belongs to OpenGL: use cudaGraphicsUnregisterResource";
   if (allocation.owner != device::Owner::program) return "belongs to an array, a texture object or a graph";
   if (allocation.kind == MemoryKind::pinned) return "is pinned host memory: use cudaFreeHost";
   if (allocation.kind == MemoryKind::registered) return "is registered host memory: use cudaHostUnregister";
@@ -86,7 +88,9 @@ void* runtime::allocate(const Allocation& request) {
       request.bytes <= device::settings().device_bytes) {
     drain(owner);
   }
-  return pointer_to(memory().allocate(request));
+  Allocation owned = request;
+  if (!request.pool) owned.context = this_thread().created_context;
+  return pointer_to(memory().allocate(owned));
 }
 
 void runtime::clear_result(void** result) {

@@ -1,7 +1,12 @@
-// How an object file carries its PTX. Built executables hold this, so every later release must read every version.
+// How object files and -cubin or -fatbin files carry their PTX. Users keep these, so every later release must read
+// every version.
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 namespace anywarp::container {
 
@@ -26,6 +31,17 @@ struct Section {
   uint32_t reserved;
   uint64_t bytes;
 };
+
+inline std::string pack(const std::vector<std::pair<SectionKind, std::string_view>>& sections) {
+  std::string bytes;
+  const auto append = [&](const auto& record) { bytes.append(reinterpret_cast<const char*>(&record), sizeof record); };
+  append(Header{magic, version, static_cast<uint32_t>(sections.size())});
+  for (const auto& [kind, text] : sections) {
+    append(Section{kind, 0, text.size()});
+    bytes.append(text).append(-text.size() % 8, '\0');
+  }
+  return bytes;
+}
 
 // Ends optimised PTX that was built with --profile.
 constexpr const char* profiling_mark = "// Built for anywarp profile.\n";

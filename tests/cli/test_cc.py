@@ -170,3 +170,29 @@ def test_allocation_around_a_pointer(project):
     }"""
     project.write("a.c", printing_in_c("size_around(99) + size_around(1 << 30)", sizes))
     assert project.run("a.c", "-lcuda").stdout == "-400\n"
+
+
+LOADER = """#include <cuda.h>
+int main(int, char** files) {
+  CUcontext context; CUmodule module; CUfunction kernel;
+  cuInit(0); cuCtxCreate(&context, 0, 0);
+  if (cuModuleLoad(&module, files[1]) || cuModuleGetFunction(&kernel, module, files[2])) return 1;
+  return cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0) || cuCtxDestroy(context);
+}"""
+
+
+def test_device_code_in_a_file_of_its_own(project, run):
+    project.write("k.cu", 'extern "C" __global__ void plain() { printf("loaded\\n"); }\n__global__ void mangled() {}')
+    project.cc(project.write("loader.cpp", LOADER), "-lcuda", "-o", "loader")
+    for kind in ("ptx", "cubin", "fatbin"):
+        project.cc(f"-{kind}", "k.cu")
+        assert run(project / "loader", project / f"k.{kind}", "plain").stdout == "loaded\n"
+
+    project.write("short.cubin", (project / "k.cubin").read_bytes()[:100])
+    project.write("foreign.cubin", b"\x7fELF\2\1\1")
+    for file, kernel, cause in [
+        ("k.ptx", "mangled", 'it has _Z7mangledv, so declare that extern "C"'),
+        ("short.cubin", "plain", "cut short"),
+        ("foreign.cubin", "plain", "machine code for a GPU"),
+    ]:
+        assert cause in run(project / "loader", project / file, kernel, status=1).stderr

@@ -116,3 +116,7 @@ def test_cmake(project, version, generator):
     project.write("source dir/factor.h", "constexpr int factor = 4;")
     execute(cmake, "--build", project / "build")
     assert execute(project / "build/main").stdout == "82\n"
+
+
+def test_makefiles_can_ask_for_the_architecture(anywarp):
+    assert anywarp("exec", "--", "__nvcc_device_query").stdout == "80"

@@ -85,3 +85,16 @@ def test_call_depth_is_bounded_by_the_stack_alone(run, host):
 
 def test_output_past_the_printf_buffer_is_kept(run, host, engine):
     assert sorted(map(int, run(host, "much_output", engine=engine).stdout.split())) == list(range(100_000))
+
+
+def test_opengl_objects(build, run, engine):
+    if not Path("/usr/include/EGL/egl.h").exists():
+        pytest.skip("./bootstrap test installs Mesa only through apt")
+    program = build(HOSTS / "opengl.cu", "-lEGL", "-lGL")
+    assert run(program, engine=engine, env={"LIBGL_ALWAYS_SOFTWARE": 1}).stdout.splitlines() == [
+        "cudaErrorInvalidGraphicsContext",
+        "cudaErrorNotMapped",
+        "12 bytes: 11 12 13, bound 0",
+        "texels 254 249",
+        "OpenGL's error: 0",
+    ]

@@ -124,7 +124,7 @@ def test_names_the_device_in_a_terminal(project):
         ("run --device cpu huge.cu", "the limit for a source is 256.0 MiB"),
         ("run \u2013arch=sm_80 a.cu", "starts with an en dash"),
         ("cc", "no input file"),
-        ("cc -cubin a.cu", "-cubin is not supported on the CPU"),
+        ("cc -optix-ir a.cu", "-optix-ir is not supported on the CPU"),
         ("cc -Xcompiler --coverage a.cu", "--coverage is not supported"),
         ("cc -m32 a.cu", "-m32 is not supported"),
         ("cc -std=c++99 a.cu", "not 'c++99'"),

@@ -23,7 +23,12 @@ TOPICS = {
     "Graphs": "anywarp/api/graph.h",
     "Arrays and textures": "anywarp/api/texture.h",
     "Profiler": "cuda_profiler_api.h",
+    "OpenGL": "cuda_gl_interop.h",
+    "Graphics resources": "anywarp/api/graphics.h",
     "Driver API": "cuda.h",
+    "Driver API: modules": "anywarp/api/driver_modules.h",
+    "Driver API: arrays": "anywarp/api/driver_arrays.h",
+    "Driver API: virtual memory": "anywarp/api/driver_virtual_memory.h",
 }
 
 

@@ -1,10 +1,13 @@
-/* The part of the driver API that Thrust, CUB and libcu++ name. Programs test for this guard's name. */
+/* The driver API. Programs test for this guard's name. */
 #ifndef __cuda_cuda_h__
 #define __cuda_cuda_h__
 
 #include <stdlib.h>
 
 #include "anywarp/api/driver_api_types.h"
+#include "anywarp/api/driver_arrays.h"
+#include "anywarp/api/driver_modules.h"
+#include "anywarp/api/driver_virtual_memory.h"
 
 #ifndef CUDA_VERSION
 #define CUDA_VERSION 13000
@@ -33,6 +36,13 @@ CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev, CUdevice peerDe
 CUresult cuDevicePrimaryCtxRetain(CUcontext* pctx, CUdevice dev);
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev);
 CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned* flags, int* active);
+CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice dev);
+CUresult cuCtxCreate_v2(CUcontext* pctx, unsigned flags, CUdevice dev);
+CUresult cuCtxCreate_v4(CUcontext* pctx, CUctxCreateParams* ctxCreateParams, unsigned flags, CUdevice dev);
+CUresult cuCtxDestroy(CUcontext ctx);
+CUresult cuCtxSetLimit(CUlimit limit, size_t value);
+CUresult cuCtxGetLimit(size_t* pvalue, CUlimit limit);
+CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned flags);
 CUresult cuCtxPushCurrent(CUcontext ctx);
 CUresult cuCtxPopCurrent(CUcontext* pctx);
 CUresult cuCtxSetCurrent(CUcontext ctx);
@@ -43,6 +53,14 @@ CUresult cuCtxSynchronize(void);
 CUresult cuMemAlloc(CUdeviceptr* dptr, size_t bytesize);
 CUresult cuMemAllocManaged(CUdeviceptr* dptr, size_t bytesize, unsigned flags);
 CUresult cuMemAllocHost(void** pp, size_t bytesize);
+CUresult cuMemAllocPitch(CUdeviceptr* dptr, size_t* pPitch, size_t widthInBytes, size_t height,
+                         unsigned elementSizeBytes);
+CUresult cuMemHostAlloc(void** pp, size_t bytesize, unsigned flags);
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* pdptr, void* p, unsigned flags);
+CUresult cuMemHostRegister(void* p, size_t bytesize, unsigned flags);
+CUresult cuMemHostUnregister(void* p);
+CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location);
+CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned flags, CUstream hStream);
 CUresult cuMemFree(CUdeviceptr dptr);
 CUresult cuMemFreeHost(void* p);
 CUresult cuMemGetAddressRange(CUdeviceptr* pbase, size_t* psize, CUdeviceptr dptr);
@@ -51,9 +69,17 @@ CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdevi
 CUresult cuPointerGetAttributes(unsigned numAttributes, CUpointer_attribute* attributes, void** data, CUdeviceptr ptr);
 CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void* srcHost, size_t byteCount);
 CUresult cuMemcpyDtoH(void* dstHost, CUdeviceptr srcDevice, size_t byteCount);
+CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t byteCount);
+CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t byteCount);
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void* srcHost, size_t byteCount, CUstream hStream);
+CUresult cuMemcpyDtoHAsync(void* dstHost, CUdeviceptr srcDevice, size_t byteCount, CUstream hStream);
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t byteCount, CUstream hStream);
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t byteCount, CUstream hStream);
 CUresult cuMemcpyBatchAsync(CUdeviceptr* dsts, CUdeviceptr* srcs, size_t* sizes, size_t count,
                             CUmemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, CUstream hStream);
+CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char value, size_t count);
+CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short value, size_t count);
+CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned value, size_t count);
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char value, size_t count, CUstream hStream);
 CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short value, size_t count, CUstream hStream);
 CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned value, size_t count, CUstream hStream);
@@ -68,8 +94,10 @@ CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void
 CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* map, size_t count);
 CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLocation* location);
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* dptr, size_t bytesize, CUmemoryPool pool, CUstream hStream);
+CUresult cuMemAllocAsync(CUdeviceptr* dptr, size_t bytesize, CUstream hStream);
 CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream);
 
+CUresult cuStreamCreate(CUstream* phStream, unsigned flags);
 CUresult cuStreamCreateWithPriority(CUstream* phStream, unsigned flags, int priority);
 CUresult cuStreamDestroy(CUstream hStream);
 CUresult cuStreamQuery(CUstream hStream);
@@ -95,6 +123,13 @@ CUresult cuKernelGetName(const char** name, CUkernel kernel);
 CUresult cuFuncLoad(CUfunction function);
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attrib, CUfunction function);
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attrib, int value);
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config);
+CUresult cuLaunchKernel(CUfunction function, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes,
+                        CUstream hStream, void** kernelParams, void** extra);
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                                   unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes,
+                                   CUstream hStream, void** kernelParams);
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** kernelParams, void** extra);
 CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies,
                               size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS* nodeParams);
@@ -102,12 +137,6 @@ CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CU
 /* Not provided. libcu++ needs their types to compile; a call does not link, and cuGetProcAddress refuses them. */
 CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue* value);
 CUresult cuKernelGetLibrary(CUlibrary* pLib, CUkernel kernel);
-CUresult cuLibraryLoadData(CUlibrary* library, const void* code, CUjit_option* jitOptions, void** jitOptionValues,
-                           unsigned numJitOptions, CUlibraryOption* libraryOptions, void** libraryOptionValues,
-                           unsigned numLibraryOptions);
-CUresult cuLibraryUnload(CUlibrary library);
-CUresult cuLibraryGetKernel(CUkernel* pKernel, CUlibrary library, const char* name);
-CUresult cuLibraryGetGlobal(CUdeviceptr* dptr, size_t* bytes, CUlibrary library, const char* name);
 CUresult cuLibraryGetManaged(CUdeviceptr* dptr, size_t* bytes, CUlibrary library, const char* name);
 CUresult cuGreenCtxCreate(CUgreenCtx* phCtx, CUdevResourceDesc desc, CUdevice dev, unsigned flags);
 CUresult cuGreenCtxDestroy(CUgreenCtx hCtx);
@@ -119,5 +148,22 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap* tensorMap, CUtensorMapDataType tens
                                 CUtensorMapInterleave interleave, CUtensorMapSwizzle swizzle,
                                 CUtensorMapL2promotion l2Promotion, CUtensorMapFloatOOBfill oobFill);
 __ANYWARP_API_END
+
+/* CUDA 13 changed these. Programs written before and after both compile. */
+#define __ANYWARP_FIFTH(a, b, c, d, chosen, ...) chosen
+#define cuCtxCreate(...) __ANYWARP_FIFTH(__VA_ARGS__, cuCtxCreate_v4, cuCtxCreate_v2, )(__VA_ARGS__)
+#ifdef __cplusplus
+extern "C++" {
+inline CUmemLocation __anywarp_driver_location(CUdevice device) {
+  return {device == CU_DEVICE_CPU ? CU_MEM_LOCATION_TYPE_HOST : CU_MEM_LOCATION_TYPE_DEVICE, device};
+}
+inline CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUdevice device) {
+  return cuMemAdvise(devPtr, count, advice, __anywarp_driver_location(device));
+}
+inline CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUdevice device, CUstream hStream) {
+  return cuMemPrefetchAsync(devPtr, count, __anywarp_driver_location(device), 0, hStream);
+}
+}
+#endif
 
 #endif

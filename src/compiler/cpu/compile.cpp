@@ -121,7 +121,8 @@ class Compilation {
       return;
     }
     if (options_.goal == Goal::ptx) {
-      if (!is_cuda()) throw Error("-ptx needs a CUDA source, and {} is none", source_);
+      if (!is_cuda())
+        throw Error("-{} needs a CUDA source, and {} is none", options_.device_code_extension.substr(1), source_);
       passes_.push_back({clang_.device_pass, {"-S"}, output});
     } else if (is_cuda()) {
       const fs::path placeholder = workspace_.scratch_file();

@@ -8,27 +8,6 @@
 namespace anywarp::compiler {
 namespace {
 
-template <typename Record>
-void append_record(std::string& bytes, const Record& record) {
-  bytes.append(reinterpret_cast<const char*>(&record), sizeof record);
-}
-
-std::string ptx_container(const std::string& optimised, const std::string& checking) {
-  std::string bytes;
-  const auto append_section = [&](container::SectionKind kind, const std::string& ptx) {
-    if (ptx.size() > container::largest_ptx) {
-      throw Error("a source gives {} of PTX: the limit is {}, so split it", describe_size(ptx.size()),
-                  describe_size(container::largest_ptx));
-    }
-    append_record(bytes, container::Section{kind, 0, ptx.size()});
-    bytes.append(ptx).append(-ptx.size() % 8, '\0');
-  };
-  append_record(bytes, container::Header{container::magic, container::version, checking.empty() ? 1U : 2U});
-  append_section(container::SectionKind::optimised_ptx, optimised);
-  if (!checking.empty()) append_section(container::SectionKind::checking_ptx, checking);
-  return bytes;
-}
-
 // The name in ".visible .func (.param .b32 result) NAME(" or ".extern .global .align 4 .b8 NAME[16];".
 std::string declared_name(std::string_view line) {
   if (const size_t result = line.find("(.param"); result != line.npos) line.remove_prefix(line.find(')', result) + 1);
@@ -55,6 +34,16 @@ void show_device_symbols(elf::Object& object, std::string_view ptx) {
 }
 
 }  // namespace
+
+std::string ptx_container(const std::string& ptx, const std::string& checking_ptx) {
+  if (const size_t bytes = std::max(ptx.size(), checking_ptx.size()); bytes > container::largest_ptx) {
+    throw Error("a source gives {} of PTX: the limit is {}, so split it", describe_size(bytes),
+                describe_size(container::largest_ptx));
+  }
+  using Kind = container::SectionKind;
+  if (checking_ptx.empty()) return container::pack({{Kind::optimised_ptx, ptx}});
+  return container::pack({{Kind::optimised_ptx, ptx}, {Kind::checking_ptx, checking_ptx}});
+}
 
 std::string with_device_code(std::string object, const std::string& ptx, const std::string& checking_ptx) {
   elf::Object edited(std::move(object));

@@ -59,7 +59,7 @@ std::string explain_link_failure(const std::string& messages) {
     const std::string symbol(between(line + '\n', "undefined symbol: ", "\n"));
     if (symbol == "main") return ": no source has a main function";
     if (matches_any(symbol, "cuda[A-Z]* cu[A-Z]* __cuda* cusparse[A-Z]* cusolver[A-Z]*")) missing.push_back(symbol);
-    for (const std::string library : {"cublasLt", "cublas", "curand", "cufft"}) {
+    for (const std::string library : {"cublasLt", "cublas", "curand", "cufft", "nvrtc"}) {
       if (matches_any(symbol, library + "[A-Z]*")) return fmt::format(": {} needs -l{}", symbol, library);
     }
   }

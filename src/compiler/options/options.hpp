@@ -37,6 +37,7 @@ struct Options {
   std::vector<Input> inputs;
   std::string output;
   std::string output_folder;
+  std::string device_code_extension = ".ptx";  // Or .cubin or .fatbin, which hold the PTX in a container.
   std::optional<Language> forced_language;
   std::vector<Architecture> architectures;
   std::string standard = "17";

@@ -24,6 +24,11 @@ void set_goal(Options& options, Value /*value*/) {
   if (goal != Goal::shared_library || options.goal == Goal::executable) options.goal = goal;
 }
 
+void want_device_code(Options& options, const char* extension) {
+  options.goal = Goal::ptx;
+  options.device_code_extension = extension;
+}
+
 template <bool Options::* flag>
 void set_flag(Options& options, Value /*value*/) {
   options.*flag = true;
@@ -103,6 +108,8 @@ constexpr OptionRow rows[] = {
   {"--lib",                                  "-lib",      nothing, set_goal<Goal::static_library>},
   {"--shared",                               "-shared",   nothing, set_goal<Goal::shared_library>},
   {"--ptx",                                  "-ptx",      nothing, set_goal<Goal::ptx>},
+  {"--cubin",                                "-cubin",    nothing, [](Options& o, Value) { want_device_code(o, ".cubin"); }},
+  {"--fatbin",                               "-fatbin",   nothing, [](Options& o, Value) { want_device_code(o, ".fatbin"); }},
   {"--preprocess",                           "-E",        nothing, set_goal<Goal::preprocessed>},
   {"--output-file",                          "-o",        value,   [](Options& o, Value file) { o.output = file; }},
   {"--output-directory",                     "-odir",     value,   [](Options& o, Value folder) { o.output_folder = folder; }},
@@ -210,8 +217,6 @@ constexpr OptionRow rows[] = {
   {"--static-global-template-stub",          "-static-global-template-stub", value, no_effect},
   {"--device-entity-has-hidden-visibility",  "-device-entity-has-hidden-visibility", value, no_effect},
 
-  {"--cubin",                                "-cubin",    nothing, unsupported},
-  {"--fatbin",                               "-fatbin",   nothing, unsupported},
   {"--optix-ir",                             "-optix-ir", nothing, unsupported},
   {"--ltoir",                                "-ltoir",    nothing, unsupported},
   {"--cuda",                                 "-cuda",     nothing, unsupported},

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <utility>
 
 #include "device/failure.hpp"
 #include "device/settings.hpp"
-#include "support/container.hpp"
 #include "support/sizes.hpp"
 
 namespace anywarp::device {
@@ -26,12 +26,14 @@ int target_of(const Image& image) try {
 
 }  // namespace
 
-std::string_view Image::ptx() const {
+std::vector<std::string_view> sections_of(const void* container, container::SectionKind kind, size_t bytes) {
   const auto* next = static_cast<const char*>(container);
-  const auto read = [&](auto& part) {
-    std::memcpy(&part, next, sizeof part);
-    next += sizeof part;
+  const auto skip = [&](uint64_t count) {
+    if (count > bytes) fail(cudaErrorInvalidKernelImage, "its device code is cut short");
+    bytes -= count;
+    return std::exchange(next, next + count);
   };
+  const auto read = [&](auto& part) { std::memcpy(&part, skip(sizeof part), sizeof part); };
   container::Header header{};
   read(header);
   if (header.magic != container::magic) {
@@ -41,22 +43,27 @@ std::string_view Image::ptx() const {
     fail(cudaErrorUnsupportedPtxVersion, "it was compiled by a newer anywarp (format {}; this one reads up to {})",
          header.version, container::version);
   }
-  std::string_view text;
+  std::vector<std::string_view> texts;
   for (uint32_t index = 0; index < header.section_count; ++index) {
     container::Section section{};
     read(section);
-    const bool is_wanted = section.kind == container::SectionKind::checking_ptx
-                               ? settings().findings_file != nullptr
-                               : section.kind == container::SectionKind::optimised_ptx && text.empty();
-    if (is_wanted && section.bytes > container::largest_ptx) {
+    if (section.kind == kind && section.bytes > container::largest_ptx) {
       fail(cudaErrorInvalidPtx, "its source gives {} of PTX: the limit is {}", describe_size(section.bytes),
            describe_size(container::largest_ptx));
     }
-    if (is_wanted) text = {next, strnlen(next, section.bytes)};
-    next += (section.bytes + 7) / 8 * 8;
+    const char* text = skip((section.bytes + 7) / 8 * 8);
+    if (section.kind == kind) texts.emplace_back(text, strnlen(text, section.bytes));
   }
-  if (text.empty()) fail(cudaErrorNoKernelImageForDevice, "its object file holds no PTX");
-  return text;
+  return texts;
+}
+
+std::string_view Image::ptx() const {
+  if (!container) return loaded_ptx;
+  std::vector<std::string_view> texts;
+  if (settings().findings_file) texts = sections_of(container, container::SectionKind::checking_ptx);
+  if (texts.empty()) texts = sections_of(container, container::SectionKind::optimised_ptx);
+  if (texts.empty() || texts[0].empty()) fail(cudaErrorNoKernelImageForDevice, "its object file holds no PTX");
+  return texts[0];
 }
 
 bool Image::is_managed(const void* variable) const {
@@ -71,7 +78,9 @@ std::list<Image>& images() {
 
 int compute_capability() {
   int newest = 0;
-  for (const Image& image : images()) newest = std::max(newest, target_of(image));
+  for (const Image& image : images()) {
+    if (image.link_group == 0) newest = std::max(newest, target_of(image));
+  }
   return newest != 0 ? newest : 80;
 }
 

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <list>
+#include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "engine/launch.hpp"
+#include "support/container.hpp"
 
 namespace anywarp::device {
 
@@ -16,10 +19,17 @@ struct Image {
   engine::AddressRange managed_pages;  // Of its executable or library, if it has __managed__ variables itself.
   bool has_managed_values = false;     // They are shared by all devices, so only the first sets them.
 
+  // Of code that the program loads itself: its text, and what it is linked with. All that is built in is group 0.
+  std::string loaded_ptx;
+  uint64_t link_group = 0;
+
   // Throws Failure if the container is not one that this release reads.
   std::string_view ptx() const;
   bool is_managed(const void* variable) const;
 };
+
+// Throws Failure unless the container is one that this release reads. `bytes` bounds it.
+std::vector<std::string_view> sections_of(const void* container, container::SectionKind kind, size_t bytes = SIZE_MAX);
 
 // Under the API lock.
 std::list<Image>& images();

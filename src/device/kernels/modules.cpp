@@ -84,6 +84,7 @@ void Modules::load_new_images() {
     Loaded& loaded = entry->second;
     try {
       loaded.module = &program_.add(image.ptx());
+      loaded.module->link_group = image.link_group;
       place_variables(image, loaded);
     } catch (const ptx::Error& error) {
       loaded.failure = as_failure(error);

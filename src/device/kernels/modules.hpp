@@ -20,6 +20,9 @@ class Modules {
   std::shared_ptr<Kernel> kernel(const void* stub);
   const ptx::Variable& variable(const void* symbol);
 
+  // Throws Failure if the image did not load.
+  ptx::Module& module_of(const Image& image);
+
   void load_new_images();
   // Nothing of it may be running.
   void unload(const Image& image);
@@ -37,7 +40,6 @@ class Modules {
   void place_variables(Image& image, Loaded& loaded);
   void set_initial_values();
   bool set_initial_value(ptx::Module& module, const ptx::Variable& variable);
-  ptx::Module& module_of(const Image& image);
 
   int device_;
   ptx::Program program_;

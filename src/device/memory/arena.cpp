@@ -51,6 +51,12 @@ void Arena::release(uint64_t address, uint64_t bytes) {
   }
 }
 
+std::optional<uint64_t> Arena::reserve(uint64_t bytes) {
+  const auto begin = large_.take(bytes + huge_page_bytes);
+  if (!begin) return std::nullopt;
+  return reserved_.emplace(round_up(*begin, huge_page_bytes), *begin).first->first;
+}
+
 std::optional<uint64_t> Arena::allocate_small(uint64_t bytes) {
   small_idle_bytes_ -= std::min(small_idle_bytes_, bytes);
   if (const auto address = small_.take(bytes)) return address;

@@ -27,6 +27,12 @@ class Arena {
   std::optional<uint64_t> allocate(uint64_t bytes);
   void release(uint64_t address, uint64_t bytes);
 
+  // Whole huge pages of addresses, which the caller backs and gives back as it found them.
+  std::optional<uint64_t> reserve(uint64_t bytes);
+  void unreserve(uint64_t address, uint64_t bytes) {
+    large_.give(reserved_.extract(address).mapped(), bytes + huge_page_bytes);
+  }
+
  private:
   struct Extent {
     uint64_t begin, bytes;
@@ -53,6 +59,7 @@ class Arena {
   std::deque<Extent> spare_;  // Freed and inaccessible, but resident: taking one again costs no page faults.
   uint64_t spare_bytes_ = 0;
   unsigned large_count_ = 0;
+  std::map<uint64_t, uint64_t> reserved_;  // Where each range began before it was aligned.
 
   bool isolates_;
   uint64_t range_bytes_;

@@ -16,6 +16,15 @@ std::vector<int64_t> host_visible_views() {
 
 uint64_t footprint(const Allocation& allocation) { return round_up(allocation.bytes, Arena::alignment); }
 
+void check_room(uint64_t bytes, uint64_t used, bool is_pinned) {
+  const uint64_t capacity = is_pinned ? host::memory_bytes() : settings().device_bytes;
+  const uint64_t available = capacity - std::min(capacity, used);
+  if (bytes > available) {
+    fail(cudaErrorMemoryAllocation, "asked for {}, {} free of {}{}", describe_size(bytes), describe_size(available),
+         describe_size(capacity), is_pinned ? " of host memory" : " (ANYWARP_MEMORY sets the device's memory)");
+  }
+}
+
 }  // namespace
 
 Memory::Memory()
@@ -29,14 +38,7 @@ uint64_t& Memory::used_by(const Allocation& allocation) {
 
 uint64_t Memory::allocate(Allocation request) {
   std::unique_lock lock(mutex_);
-  const bool is_pinned = request.kind == MemoryKind::pinned;
-  const uint64_t capacity = is_pinned ? host::memory_bytes() : settings().device_bytes;
-  const uint64_t available = capacity - std::min(capacity, used_by(request));
-  if (request.bytes > available) {
-    fail(cudaErrorMemoryAllocation, "asked for {}, {} free of {}{}", describe_size(request.bytes),
-         describe_size(available), describe_size(capacity),
-         is_pinned ? " of host memory" : " (ANYWARP_MEMORY sets the device's memory)");
-  }
+  check_room(request.bytes, used_by(request), request.kind == MemoryKind::pinned);
   Pool* pool = request.pool.get();
   if (pool && pool->most_bytes != 0 && pool->used_bytes + request.bytes > pool->most_bytes) {
     fail(cudaErrorMemoryAllocation, "asked for {}, {} free in the pool", describe_size(request.bytes),
@@ -83,15 +85,34 @@ void Memory::free(uint64_t address) {
   }
 }
 
-void Memory::free_all(int device) {
+void Memory::free_if(const std::function<bool(const Allocation&)>& condition) {
   std::vector<uint64_t> addresses;
   {
     const std::lock_guard lock(mutex_);
     for (const auto& [address, allocation] : allocations_) {
-      if (allocation.device == device && allocation.owner != Owner::module) addresses.push_back(address);
+      if (condition(allocation)) addresses.push_back(address);
     }
   }
   for (const uint64_t address : addresses) free(address);
+}
+
+uint64_t Memory::reserve_addresses(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const auto address = device_arena_.reserve(bytes);
+  if (!address)
+    fail(cudaErrorMemoryAllocation, "there is no range of {} among the device's addresses", describe_size(bytes));
+  return *address;
+}
+
+void Memory::unreserve_addresses(uint64_t address, uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  device_arena_.unreserve(address, bytes);
+}
+
+void Memory::charge(int device, int64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (bytes > 0) check_room(bytes, device_bytes_[device], false);
+  device_bytes_[device] += bytes;
 }
 
 void Memory::hold(uint64_t address) {

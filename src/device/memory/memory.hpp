@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -14,7 +15,7 @@ namespace anywarp::device {
 enum class MemoryKind { device, managed, pinned, registered };
 
 // Who may free it.
-enum class Owner { program, module, heap, array, texture, graph };
+enum class Owner { program, module, heap, array, texture, graph, mapping, graphics };
 
 struct Pool {
   MemoryKind kind = MemoryKind::device;
@@ -31,6 +32,7 @@ struct Allocation {
   MemoryKind kind = MemoryKind::device;
   Owner owner = Owner::program;
   int device = 0;
+  uint64_t context = 0;  // If it goes with one that the program created.
   unsigned flags = 0;
   std::shared_ptr<Pool> pool;
   std::string_view variable;  // Its symbol, if it is one.
@@ -51,8 +53,12 @@ class Memory {
   uint64_t allocate(Allocation request);
   void adopt(Allocation allocation);
   void free(uint64_t address);
-  // All that is not a module's.
-  void free_all(int device);
+  void free_if(const std::function<bool(const Allocation&)>& condition);
+
+  // For memory that the program maps itself. Both throw Failure if there is no room.
+  uint64_t reserve_addresses(uint64_t bytes);
+  void charge(int device, int64_t bytes);
+  void unreserve_addresses(uint64_t address, uint64_t bytes);
 
   // A held allocation keeps its bytes when it is freed.
   void hold(uint64_t address);

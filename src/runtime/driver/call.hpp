@@ -31,7 +31,7 @@ To* twin(From* pointer) {
   return reinterpret_cast<To*>(pointer);
 }
 
-// Each device has one context, its primary one.
+// A device's primary context. One from cuCtxCreate has a serial number in the higher bits too.
 inline CUcontext context_of(int device) { return reinterpret_cast<CUcontext>(uintptr_t{1} + device); }
 
 }  // namespace anywarp::runtime

@@ -1,9 +1,12 @@
 // Devices and contexts.
 #include <array>
 #include <cstdio>
+#include <set>
 
+#include "device/kernels/printf.hpp"
 #include "device/settings.hpp"
 #include "runtime/driver/call.hpp"
+#include "runtime/driver/modules.hpp"
 
 using namespace anywarp;
 using namespace anywarp::runtime;
@@ -14,15 +17,50 @@ namespace {
 thread_local constinit std::array<CUcontext, 64> covered_contexts{};
 thread_local constinit size_t covered_count = 0;
 
-CUcontext current_context() { return this_thread().has_context ? context_of(this_thread().device) : nullptr; }
+constexpr unsigned device_bits = 16;
+
+// They share their device's streams, limits and errors, and own their memory and modules.
+std::set<uint64_t>& created_contexts() {
+  static auto& instance = *new std::set<uint64_t>;
+  return instance;
+}
+
+CUcontext current_context() {
+  const ThreadState& thread = this_thread();
+  if (!thread.has_context) return nullptr;
+  return thread.created_context ? static_cast<CUcontext>(pointer_to(thread.created_context))
+                                : context_of(thread.device);
+}
+
+bool is_created(CUcontext context) { return address_of(context) >> device_bits != 0; }
+
+int device_of(CUcontext context) {
+  const uint64_t ordinal = address_of(context) % (1 << device_bits) - 1;
+  if (ordinal >= static_cast<uint64_t>(device::settings().devices))
+    fail(cudaErrorDeviceUninitialized, "the context is no device's");
+  return static_cast<int>(ordinal);
+}
+
+void check_alive(CUcontext context) {
+  if (is_created(context) && !created_contexts().contains(address_of(context)))
+    fail(cudaErrorDeviceUninitialized, "the context was destroyed, or never created");
+}
 
 void make_current(CUcontext context) {
-  const uint64_t ordinal = address_of(context) - 1;
-  if (context && ordinal >= static_cast<uint64_t>(device::settings().devices))
-    fail(cudaErrorDeviceUninitialized, "the context is no device's");
+  this_thread().device = context ? device_of(context) : 0;
   this_thread().has_context = context != nullptr;
-  this_thread().device = context ? ordinal : 0;
+  this_thread().created_context = is_created(context) ? address_of(context) : 0;
 }
+
+void push_context(CUcontext context) {
+  if (covered_count == covered_contexts.size())
+    fail(cudaErrorNotSupported, "more than {} contexts are pushed", covered_count);
+  covered_contexts[covered_count] = current_context();
+  make_current(context);
+  ++covered_count;
+}
+
+void pop_context() { make_current(covered_count != 0 ? covered_contexts[--covered_count] : nullptr); }
 
 void need_context() {
   if (!this_thread().has_context) fail(cudaErrorDeviceUninitialized, "the thread has no current context");
@@ -57,7 +95,16 @@ CUresult cuDeviceGetName(char* name, int len, CUdevice dev) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attrib, CUdevice dev) {
-  return forward(cudaDeviceGetAttribute, value, static_cast<cudaDeviceAttr>(attrib), dev);
+  const CUresult status = forward(cudaDeviceGetAttribute, value, static_cast<cudaDeviceAttr>(attrib), dev);
+  const bool is_drivers_own = attrib == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
+                              attrib == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED;
+  if (status == CUDA_SUCCESS && is_drivers_own) *value = 1;
+  return status;
+}
+
+CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice dev) {
+  const CUresult status = cuDeviceGetAttribute(major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, dev);
+  return status ? status : cuDeviceGetAttribute(minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, dev);
 }
 
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice dev) {
@@ -87,14 +134,61 @@ CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned* flags, int* active) 
   });
 }
 
+CUresult cuCtxCreate_v4(CUcontext* pctx, CUctxCreateParams* ctxCreateParams, unsigned flags, CUdevice dev) {
+  return context_call(
+      [&] {
+        CUcontext& result = required(pctx, "pctx");
+        check_flags(flags, 0x1f);
+        if (ctxCreateParams && (ctxCreateParams->numExecAffinityParams != 0 || ctxCreateParams->cigParams))
+          fail(cudaErrorNotSupported, "contexts with an affinity, or within a graphics context, are not supported");
+        const uint64_t handle = device::new_id() << device_bits | address_of(context_of(device::device(dev).ordinal));
+        push_context(result = static_cast<CUcontext>(pointer_to(handle)));
+        created_contexts().insert(handle);
+      },
+      "cuCtxCreate");
+}
+
+CUresult cuCtxCreate_v2(CUcontext* pctx, unsigned flags, CUdevice dev) {
+  return cuCtxCreate_v4(pctx, nullptr, flags, dev);
+}
+
+CUresult cuCtxDestroy(CUcontext ctx) {
+  return context_call([&] {
+    if (!is_created(ctx)) fail(cudaErrorDeviceUninitialized, "the context is not from cuCtxCreate");
+    check_alive(ctx);
+    drain(device::device(device_of(ctx)));
+    device::flush_output();
+    unload_modules_of(address_of(ctx));
+    device::memory().free_if([&](const device::Allocation& each) {
+      return each.context == address_of(ctx) && each.owner == device::Owner::program;
+    });
+    created_contexts().erase(address_of(ctx));
+    if (ctx == current_context()) pop_context();
+  });
+}
+
+CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
+  return forward(cudaDeviceSetLimit, static_cast<cudaLimit>(limit), value);
+}
+
+CUresult cuCtxGetLimit(size_t* pvalue, CUlimit limit) {
+  return forward(cudaDeviceGetLimit, pvalue, static_cast<cudaLimit>(limit));
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned flags) {
+  int peer = 0;
+  const CUresult status = context_call([&] {
+    check_alive(peerContext);
+    peer = device_of(peerContext);
+  });
+  return status ? status : forward(cudaDeviceEnablePeerAccess, peer, flags);
+}
+
 CUresult cuCtxPushCurrent(CUcontext ctx) {
   return context_call([&] {
     if (!ctx) fail(cudaErrorInvalidValue, "the context is null");
-    if (covered_count == covered_contexts.size())
-      fail(cudaErrorNotSupported, "more than {} contexts are pushed", covered_count);
-    covered_contexts[covered_count] = current_context();
-    make_current(ctx);
-    ++covered_count;
+    check_alive(ctx);
+    push_context(ctx);
   });
 }
 
@@ -102,12 +196,15 @@ CUresult cuCtxPopCurrent(CUcontext* pctx) {
   return context_call([&] {
     need_context();
     if (pctx) *pctx = current_context();
-    make_current(covered_count != 0 ? covered_contexts[--covered_count] : nullptr);
+    pop_context();
   });
 }
 
 CUresult cuCtxSetCurrent(CUcontext ctx) {
-  return context_call([&] { make_current(ctx); });
+  return context_call([&] {
+    check_alive(ctx);
+    make_current(ctx);
+  });
 }
 
 CUresult cuCtxGetCurrent(CUcontext* pctx) {

@@ -1,6 +1,8 @@
 // Streams, events and kernels.
 #include <utility>
 
+#include "device/kernels/launch_limits.hpp"
+
 #include "runtime/driver/call.hpp"
 #include "runtime/handles.hpp"
 
@@ -9,12 +11,35 @@ using namespace anywarp::runtime;
 
 namespace {
 
-CUresult refuse_extra(const char* name = __builtin_FUNCTION()) {
-  return driver_call(
-      [](Device&) { fail(cudaErrorNotSupported, "arguments in `extra` are not supported: use kernelParams"); }, name);
+// `extra` holds the arguments packed into one buffer.
+std::vector<void*> unpack_arguments(const device::Kernel& kernel, void** extra) {
+  char* buffer = nullptr;
+  size_t bytes = 0;
+  for (; extra[0] != CU_LAUNCH_PARAM_END; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) {
+      buffer = static_cast<char*>(extra[1]);
+    } else if (extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE) {
+      // Programs often point at an int, and no size needs more.
+      bytes = required(static_cast<uint32_t*>(extra[1]), "the buffer's size");
+    } else {
+      fail(cudaErrorInvalidValue, "`extra` has the unknown key {}", extra[0]);
+    }
+  }
+  std::vector<void*> arguments;
+  for (const ptx::Variable& parameter : kernel.code().entry->parameters) {
+    if (!buffer || parameter.address + parameter.size > bytes)
+      fail(cudaErrorInvalidValue, "{}: the buffer of {} bytes lacks argument {}", kernel.name(), bytes,
+           arguments.size() + 1);
+    arguments.push_back(buffer + parameter.address);
+  }
+  return arguments;
 }
 
 }  // namespace
+
+CUresult cuStreamCreate(CUstream* phStream, unsigned flags) {
+  return forward(cudaStreamCreateWithFlags, phStream, flags);
+}
 
 CUresult cuStreamCreateWithPriority(CUstream* phStream, unsigned flags, int priority) {
   return forward(cudaStreamCreateWithPriority, phStream, flags, priority);
@@ -115,7 +140,13 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attrib, in
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** kernelParams, void** extra) {
   if (!config) return CUDA_ERROR_INVALID_VALUE;
-  if (extra) return refuse_extra();
+  std::vector<void*> unpacked;
+  const auto unpack = [&](Device& current) {
+    if (kernelParams) fail(cudaErrorInvalidValue, "both kernelParams and extra are given");
+    unpacked = unpack_arguments(*current.modules.kernel(function), extra);
+    kernelParams = unpacked.data();
+  };
+  if (const CUresult status = extra ? driver_call(unpack) : CUDA_SUCCESS) return status;
   const cudaLaunchConfig_t converted{{config->gridDimX, config->gridDimY, config->gridDimZ},
                                      {config->blockDimX, config->blockDimY, config->blockDimZ},
                                      config->sharedMemBytes,
@@ -129,6 +160,47 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, voi
   const CUresult status = forward(cudaLaunchKernelExC, &converted, function, kernelParams);
   this_thread().device = current;
   return status;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes,
+                        CUstream hStream, void** kernelParams, void** extra) {
+  const CUlaunchConfig config{gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream};
+  return cuLaunchKernelEx(&config, function, kernelParams, extra);
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                                   unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ, unsigned sharedMemBytes,
+                                   CUstream hStream, void** kernelParams) {
+  CUlaunchAttribute cooperative{CU_LAUNCH_ATTRIBUTE_COOPERATIVE, {.cooperative = 1}};
+  const CUlaunchConfig config{gridDimX,  gridDimY,       gridDimZ, blockDimX,    blockDimY,
+                              blockDimZ, sharedMemBytes, hStream,  &cooperative, 1};
+  return cuLaunchKernelEx(&config, function, kernelParams, nullptr);
+}
+
+CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
+  return forward(cudaFuncSetCacheConfig, function, static_cast<cudaFuncCache>(config));
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, CUfunction function, int blockSize,
+                                                     size_t dynamicSMemSize) {
+  return forward(cudaOccupancyMaxActiveBlocksPerMultiprocessor, numBlocks, function, blockSize, dynamicSMemSize);
+}
+
+CUresult cuOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, CUfunction function,
+                                          CUoccupancyB2DSize blockSizeToDynamicSMemSize, size_t dynamicSMemSize,
+                                          int blockSizeLimit) {
+  return driver_call([&](Device& current) {
+    const auto kernel = current.modules.kernel(function);
+    const int limit = std::min<int>(kernel->max_threads(), blockSizeLimit > 0 ? blockSizeLimit : INT_MAX);
+    int &grid = required(minGridSize, "minGridSize") = 0, &block = required(blockSize, "blockSize") = 0;
+    for (int whole = (limit + 31) / 32 * 32; whole > 0; whole -= 32) {
+      const int threads = std::min(whole, limit);
+      const size_t shared_bytes = blockSizeToDynamicSMemSize ? blockSizeToDynamicSMemSize(threads) : dynamicSMemSize;
+      const int blocks = resident_blocks(*kernel, threads, shared_bytes) * engine::multiprocessor_count;
+      if (blocks * threads > grid * block) grid = blocks, block = threads;
+    }
+  });
 }
 
 CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies,

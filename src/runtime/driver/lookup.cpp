@@ -17,28 +17,15 @@ void* own_function(const std::string& name) {
   return library && name.starts_with("cu") && !name.starts_with("cuda") ? dlsym(library, name.c_str()) : nullptr;
 }
 
-#define ROW(code) {code, #code}
+#define __ANYWARP_DRIVER_ERROR(name, code) {CUDA_ERROR_##name, "CUDA_ERROR_" #name},
 constexpr std::pair<CUresult, const char*> error_names[] = {
-    ROW(CUDA_SUCCESS),
-    ROW(CUDA_ERROR_INVALID_VALUE),
-    ROW(CUDA_ERROR_OUT_OF_MEMORY),
-    ROW(CUDA_ERROR_NOT_INITIALIZED),
-    ROW(CUDA_ERROR_DEINITIALIZED),
-    ROW(CUDA_ERROR_NO_DEVICE),
-    ROW(CUDA_ERROR_INVALID_DEVICE),
-    ROW(CUDA_ERROR_INVALID_CONTEXT),
-    ROW(CUDA_ERROR_INVALID_PTX),
-    ROW(CUDA_ERROR_INVALID_HANDLE),
-    ROW(CUDA_ERROR_NOT_FOUND),
-    ROW(CUDA_ERROR_NOT_READY),
-    ROW(CUDA_ERROR_ILLEGAL_ADDRESS),
-    ROW(CUDA_ERROR_ASSERT),
-    ROW(CUDA_ERROR_MISALIGNED_ADDRESS),
-    ROW(CUDA_ERROR_LAUNCH_FAILED),
-    ROW(CUDA_ERROR_NOT_PERMITTED),
-    ROW(CUDA_ERROR_NOT_SUPPORTED),
-    ROW(CUDA_ERROR_UNKNOWN),
-};
+#include "anywarp/api/driver_errors.inc"
+    {CUDA_SUCCESS, "CUDA_SUCCESS"}};
+
+std::string versioned(const std::string& name, int version) {
+  if (name == "cuCtxCreate") return version >= 13000 ? "cuCtxCreate_v4" : "cuCtxCreate_v2";
+  return name == "cuStreamGetCtx" && version >= 12050 ? "cuStreamGetCtx_v2" : name;
+}
 
 }  // namespace
 
@@ -46,7 +33,7 @@ CUresult cuGetProcAddress_v2(const char* symbol, void** pfn, int cudaVersion, cu
                              CUdriverProcAddressQueryResult* symbolStatus) {
   if (!symbol || !pfn) return CUDA_ERROR_INVALID_VALUE;
   const std::string name = symbol;
-  *pfn = own_function(name == "cuStreamGetCtx" && cudaVersion >= 12050 ? "cuStreamGetCtx_v2" : name);
+  *pfn = own_function(versioned(name, cudaVersion));
   if (symbolStatus) *symbolStatus = *pfn ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   if (!*pfn) device::report("cuGetProcAddress", {cudaErrorSymbolNotFound, name + " is not supported"});
   return CUDA_SUCCESS;

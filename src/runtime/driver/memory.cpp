@@ -12,11 +12,11 @@ using device::MemoryKind;
 namespace {
 
 CUresult fill(CUdeviceptr to, uint32_t value, unsigned element_bytes, size_t count, CUstream stream,
-              const char* name = __builtin_FUNCTION()) {
+              device::Timing timing = device::Timing::asynchronous, const char* name = __builtin_FUNCTION()) {
   return driver_call(
       [&](Device&) {
         perform(device::Fill{{pointer_to(to)}, {count * element_bytes}, value, element_bytes}, stream_of(stream),
-                device::Timing::asynchronous);
+                timing);
       },
       name);
 }
@@ -57,6 +57,34 @@ CUresult cuMemAllocManaged(CUdeviceptr* dptr, size_t bytesize, unsigned flags) {
 }
 
 CUresult cuMemAllocHost(void** pp, size_t bytesize) { return forward(cudaMallocHost, pp, bytesize); }
+
+CUresult cuMemAllocPitch(CUdeviceptr* dptr, size_t* pPitch, size_t widthInBytes, size_t height, unsigned) {
+  return forward(cudaMallocPitch, twin<void*>(dptr), pPitch, widthInBytes, height);
+}
+
+CUresult cuMemHostAlloc(void** pp, size_t bytesize, unsigned flags) {
+  return forward(cudaHostAlloc, pp, bytesize, flags);
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* pdptr, void* p, unsigned flags) {
+  return forward(cudaHostGetDevicePointer, twin<void*>(pdptr), p, flags);
+}
+
+CUresult cuMemHostRegister(void* p, size_t bytesize, unsigned flags) {
+  return forward(cudaHostRegister, p, bytesize, flags);
+}
+
+CUresult cuMemHostUnregister(void* p) { return forward(cudaHostUnregister, p); }
+
+CUresult cuMemAdvise(CUdeviceptr devPtr, size_t count, CUmem_advise advice, CUmemLocation location) {
+  return forward(cudaMemAdvise, pointer_to(devPtr), count, static_cast<cudaMemoryAdvise>(advice),
+                 *twin<cudaMemLocation>(&location));
+}
+
+CUresult cuMemPrefetchAsync(CUdeviceptr devPtr, size_t count, CUmemLocation location, unsigned flags,
+                            CUstream hStream) {
+  return forward(cudaMemPrefetchAsync, pointer_to(devPtr), count, *twin<cudaMemLocation>(&location), flags, hStream);
+}
 
 CUresult cuMemFree(CUdeviceptr dptr) { return forward(cudaFree, pointer_to(dptr)); }
 
@@ -100,6 +128,27 @@ CUresult cuMemcpyDtoH(void* dstHost, CUdeviceptr srcDevice, size_t byteCount) {
   return forward(cudaMemcpy, dstHost, pointer_to(srcDevice), byteCount, cudaMemcpyDeviceToHost);
 }
 
+CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t byteCount) {
+  return forward(cudaMemcpy, pointer_to(dstDevice), pointer_to(srcDevice), byteCount, cudaMemcpyDeviceToDevice);
+}
+
+CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t byteCount) {
+  return forward(cudaMemcpy, pointer_to(dst), pointer_to(src), byteCount, cudaMemcpyDefault);
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void* srcHost, size_t byteCount, CUstream hStream) {
+  return forward(cudaMemcpyAsync, pointer_to(dstDevice), srcHost, byteCount, cudaMemcpyHostToDevice, hStream);
+}
+
+CUresult cuMemcpyDtoHAsync(void* dstHost, CUdeviceptr srcDevice, size_t byteCount, CUstream hStream) {
+  return forward(cudaMemcpyAsync, dstHost, pointer_to(srcDevice), byteCount, cudaMemcpyDeviceToHost, hStream);
+}
+
+CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t byteCount, CUstream hStream) {
+  return forward(cudaMemcpyAsync, pointer_to(dstDevice), pointer_to(srcDevice), byteCount, cudaMemcpyDeviceToDevice,
+                 hStream);
+}
+
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t byteCount, CUstream hStream) {
   return forward(cudaMemcpyAsync, pointer_to(dst), pointer_to(src), byteCount, cudaMemcpyDefault, hStream);
 }
@@ -108,6 +157,18 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr* dsts, CUdeviceptr* srcs, size_t* sizes,
                             CUmemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, CUstream hStream) {
   return forward(cudaMemcpyBatchAsync, twin<void*>(dsts), twin<const void*>(srcs), sizes, count,
                  twin<cudaMemcpyAttributes>(attrs), attrsIdxs, numAttrs, hStream);
+}
+
+CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char value, size_t count) {
+  return fill(dstDevice, value, 1, count, nullptr, device::Timing::synchronous);
+}
+
+CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short value, size_t count) {
+  return fill(dstDevice, value, 2, count, nullptr, device::Timing::synchronous);
+}
+
+CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned value, size_t count) {
+  return fill(dstDevice, value, 4, count, nullptr, device::Timing::synchronous);
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char value, size_t count, CUstream hStream) {
@@ -159,6 +220,10 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags* flags, CUmemoryPool pool, CUmemLo
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* dptr, size_t bytesize, CUmemoryPool pool, CUstream hStream) {
   return forward(cudaMallocFromPoolAsync, twin<void*>(dptr), bytesize, pool, hStream);
+}
+
+CUresult cuMemAllocAsync(CUdeviceptr* dptr, size_t bytesize, CUstream hStream) {
+  return forward(cudaMallocAsync, twin<void*>(dptr), bytesize, hStream);
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream) {

@@ -1,0 +1,174 @@
+#include "device/memory/mappings.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <ranges>
+
+#include "device/failure.hpp"
+#include "device/memory/memory.hpp"
+#include "device/observer.hpp"
+
+namespace anywarp::device::mappings {
+namespace {
+
+struct Mapping {
+  std::shared_ptr<Backing> backing;
+  std::map<int, int> protections;  // By device. All devices get what any of them has.
+
+  int protection() const {
+    int any = PROT_NONE;
+    for (const auto& [device, protection] : protections) any |= protection;
+    return any;
+  }
+};
+
+struct Reservation {
+  uint64_t address, bytes;
+  engine::AddressRange with_margins;
+  std::map<uint64_t, Mapping> mappings;
+  std::map<uint64_t, uint64_t> runs;  // Sizes of the usable stretches, which count as one allocation each.
+};
+
+std::map<uint64_t, Reservation>& reservations() {
+  static auto& instance = *new std::map<uint64_t, Reservation>;
+  return instance;
+}
+
+void check_granules(uint64_t bytes, const char* name) {
+  if (bytes == 0 || bytes % huge_page_bytes != 0 || bytes >> 62 != 0)
+    fail(cudaErrorInvalidValue, "{} is {}: it must be a multiple of the granularity, {}", name, bytes, huge_page_bytes);
+}
+
+Reservation& reservation_of(uint64_t address, uint64_t bytes) {
+  check_granules(address, "the address");
+  check_granules(bytes, "the size");
+  auto entry = reservations().upper_bound(address);
+  if (entry == reservations().begin() || address + bytes > (--entry)->first + entry->second.bytes)
+    fail(cudaErrorInvalidValue, "the {} bytes at {:#x} are not within one reservation", bytes, address);
+  return entry->second;
+}
+
+auto whole_mappings(Reservation& reservation, uint64_t address, uint64_t bytes) {
+  const auto first = reservation.mappings.find(address);
+  auto end = first;
+  uint64_t reached = address;
+  for (; reached < address + bytes && end != reservation.mappings.end() && end->first == reached; ++end)
+    reached += end->second.backing->bytes;
+  if (reached != address + bytes)
+    fail(cudaErrorInvalidValue, "the {} bytes at {:#x} are not exactly what cuMemMap has mapped", bytes, address);
+  return std::ranges::subrange(first, end);
+}
+
+// As the arena leaves what it has not given out.
+void clear_range(uint64_t address, uint64_t bytes) {
+  mmap(address_space().bytes_at(address), bytes, observer ? PROT_READ | PROT_WRITE : PROT_NONE,
+       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+void protect_runs(const Reservation& reservation) {
+  const auto protect = [](uint64_t address, uint64_t bytes, int protection) {
+    mprotect(address_space().bytes_at(address), bytes, protection);
+  };
+  const uint64_t slack = round_up(engine::read_slack, sysconf(_SC_PAGESIZE));
+  protect(reservation.with_margins.begin, reservation.with_margins.end - reservation.with_margins.begin, PROT_NONE);
+  for (const auto& [address, bytes] : reservation.runs) protect(address - slack, bytes + 2 * slack, PROT_READ);
+  for (const auto& [address, mapping] : reservation.mappings) {
+    if (mapping.protection() & PROT_WRITE) protect(address, mapping.backing->bytes, PROT_READ | PROT_WRITE);
+  }
+}
+
+void update_runs(Reservation& reservation) {
+  std::map<uint64_t, uint64_t> runs;
+  for (const auto& [address, mapping] : reservation.mappings) {
+    if (mapping.protection() == PROT_NONE) continue;
+    const bool continues = !runs.empty() && runs.rbegin()->first + runs.rbegin()->second == address;
+    runs[continues ? runs.rbegin()->first : address] += mapping.backing->bytes;
+  }
+  const auto has = [](const auto& among, const auto& run) { return std::ranges::count(among, run) != 0; };
+  for (const auto& run : reservation.runs) {
+    if (!has(runs, run)) memory().free(run.first);
+  }
+  for (const auto& run : runs) {
+    if (has(reservation.runs, run)) continue;
+    memory().adopt({.address = run.first,
+                    .bytes = run.second,
+                    .owner = Owner::mapping,
+                    .device = reservation.mappings.at(run.first).backing->device});
+  }
+  reservation.runs = runs;
+  if (!observer) protect_runs(reservation);  // A checker tests every access itself.
+}
+
+}  // namespace
+
+Backing::Backing(int device, uint64_t bytes) : device(device), bytes(bytes) {
+  check_granules(bytes, "the size");
+  memory().charge(device, static_cast<int64_t>(bytes));
+  descriptor = memfd_create("anywarp", MFD_CLOEXEC);
+  if (descriptor >= 0 && ftruncate(descriptor, static_cast<off_t>(bytes)) == 0) return;
+  const int cause = errno;
+  close(descriptor);
+  memory().charge(device, -static_cast<int64_t>(bytes));
+  fail(cudaErrorMemoryAllocation, "cannot make a memory file: {} (see `ulimit -n`)", std::strerror(cause));
+}
+
+Backing::~Backing() {
+  close(descriptor);
+  memory().charge(device, -static_cast<int64_t>(bytes));
+}
+
+uint64_t reserve(uint64_t bytes, uint64_t alignment) {
+  check_granules(bytes, "the size");
+  if (std::popcount(alignment) > 1 || alignment >> 62 != 0)
+    fail(cudaErrorInvalidValue, "the alignment, {}, is no power of two", alignment);
+  alignment = std::max(alignment, huge_page_bytes);
+  const uint64_t span = bytes + alignment + huge_page_bytes, begin = memory().reserve_addresses(span);
+  const uint64_t address = round_up(begin + huge_page_bytes, alignment);
+  reservations()[address] = {address, bytes, {begin, begin + span}};
+  return address;
+}
+
+void unreserve(uint64_t address, uint64_t bytes) {
+  const Reservation& reservation = reservation_of(address, bytes);
+  if (reservation.address != address || reservation.bytes != bytes)
+    fail(cudaErrorInvalidValue, "the reservation is the {} bytes at {:#x}", reservation.bytes, reservation.address);
+  if (!reservation.mappings.empty()) fail(cudaErrorInvalidValue, "memory is still mapped there");
+  const auto [begin, end] = reservation.with_margins;
+  memory().unreserve_addresses(begin, end - begin);
+  reservations().erase(address);
+}
+
+void map(uint64_t address, uint64_t bytes, std::shared_ptr<Backing> backing) {
+  Reservation& reservation = reservation_of(address, bytes);
+  if (bytes != backing->bytes)
+    fail(cudaErrorNotSupported, "the size is {}, and the memory's {}: it is mapped whole", bytes, backing->bytes);
+  auto before = reservation.mappings.lower_bound(address + bytes);
+  if (before != reservation.mappings.begin() && (--before)->first + before->second.backing->bytes > address)
+    fail(cudaErrorInvalidValue, "{:#x} is mapped already", std::max(address, before->first));
+  if (mmap(address_space().bytes_at(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+           backing->descriptor, 0) == MAP_FAILED) {
+    fail(cudaErrorMemoryAllocation, "the system refused to map it: {}", std::strerror(errno));
+  }
+  reservation.mappings[address] = {std::move(backing)};
+  update_runs(reservation);
+}
+
+void set_access(uint64_t address, uint64_t bytes, int device, int protection) {
+  Reservation& reservation = reservation_of(address, bytes);
+  for (auto& [start, mapping] : whole_mappings(reservation, address, bytes)) mapping.protections[device] = protection;
+  update_runs(reservation);
+}
+
+void unmap(uint64_t address, uint64_t bytes) {
+  Reservation& reservation = reservation_of(address, bytes);
+  const auto doomed = whole_mappings(reservation, address, bytes);
+  reservation.mappings.erase(doomed.begin(), doomed.end());
+  clear_range(address, bytes);
+  update_runs(reservation);
+}
+
+}  // namespace anywarp::device::mappings

@@ -1,0 +1,70 @@
+#include "runtime/driver/device_code.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <cstring>
+
+#include "ptx/error.hpp"
+#include "support/files.hpp"
+
+namespace anywarp::runtime {
+namespace {
+
+void check_declarations(const std::string& text) try {
+  if (text.find(".version") == std::string::npos) fail(cudaErrorInvalidKernelImage, "the image is not device code");
+  ptx::Program().add(text);
+} catch (const ptx::Error& error) {
+  fail(error.cause == ptx::Error::Cause::unsupported ? cudaErrorNotSupported : cudaErrorInvalidPtx, "{}", error.what());
+}
+
+}  // namespace
+
+std::vector<std::string> units_in(const void* image, size_t bytes) {
+  const char* start = &required(static_cast<const char*>(image), "the image");
+  const std::string_view text(start, strnlen(start, std::min<size_t>(bytes, container::largest_ptx)));
+  if (text.starts_with("\177ELF") || text.starts_with("\x50\xed\x55\xba")) {
+    fail(cudaErrorNoKernelImageForDevice, "the image is machine code for a GPU: build it again with `anywarp cc`");
+  }
+  std::vector<std::string> units;
+  if (text == reinterpret_cast<const char*>(&container::magic)) {
+    for (const auto unit : device::sections_of(image, container::SectionKind::optimised_ptx, bytes))
+      units.emplace_back(unit);
+  } else {
+    units.emplace_back(text);
+  }
+  for (const std::string& unit : units) check_declarations(unit);
+  return units;
+}
+
+std::vector<std::string> units_in_file(const char* path) {
+  const auto bytes = files::read(&required(path, "the file's name"));
+  if (!bytes) fail(cudaErrorFileNotFound, "cannot read {}", path);
+  return units_in(bytes->data(), bytes->size());
+}
+
+void** JitOptions::value_of(CUjit_option option) const {
+  const CUjit_option* found = std::find(options_, options_ + count_, option);
+  return found == options_ + count_ ? nullptr : values_ + (found - options_);
+}
+
+void JitOptions::write_log(CUjit_option buffer, CUjit_option size, const std::string& text) const {
+  void **start = value_of(buffer), **room = value_of(size);
+  if (start && *start && room)
+    std::snprintf(static_cast<char*>(*start), static_cast<uint32_t>(address_of(*room)), "%s", text.c_str());
+}
+
+void JitOptions::logging(const std::function<void()>& body) const {
+  const auto start = std::chrono::steady_clock::now();
+  write_log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "");
+  write_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "");
+  try {
+    body();
+  } catch (const device::Failure& failure) {
+    write_log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, failure.cause);
+    throw;
+  }
+  const std::chrono::duration<float, std::milli> time = std::chrono::steady_clock::now() - start;
+  if (void** place = value_of(CU_JIT_WALL_TIME)) *reinterpret_cast<float*>(place) = time.count();
+}
+
+}  // namespace anywarp::runtime

@@ -1,0 +1,70 @@
+// Linking only gathers translation units: they are joined when their module is loaded.
+#include "runtime/driver/device_code.hpp"
+#include "runtime/handles.hpp"
+
+using namespace anywarp;
+using namespace anywarp::runtime;
+
+namespace {
+
+struct Link {
+  JitOptions options;
+  std::vector<std::string> units;
+  std::string image;
+  uint64_t id = device::new_id();
+};
+
+Handles<Link, CUlinkState>& links() {
+  static auto& instance = *new Handles<Link, CUlinkState>("link", cudaErrorInvalidResourceHandle);
+  return instance;
+}
+
+CUresult add_units(CUlinkState state, CUjitInputType type, const std::function<std::vector<std::string>()>& read,
+                   const char* name = __builtin_FUNCTION()) {
+  return driver_call(
+      [&](Device&) {
+        const auto link = links()[state];
+        link->options.logging([&] {
+          if (type > CU_JIT_INPUT_FATBINARY)
+            fail(cudaErrorNotSupported, "objects and libraries cannot be linked here: use PTX, -cubin or -fatbin");
+          std::ranges::move(read(), std::back_inserter(link->units));
+        });
+      },
+      name);
+}
+
+}  // namespace
+
+CUresult cuLinkCreate(unsigned numOptions, CUjit_option* options, void** optionValues, CUlinkState* stateOut) {
+  return driver_call([&](Device&) {
+    CUlinkState& result = required(stateOut, "stateOut");
+    result = links().publish(std::make_shared<Link>(Link{{numOptions, options, optionValues}}));
+  });
+}
+
+CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void* data, size_t size, const char*, unsigned,
+                       CUjit_option*, void**) {
+  return add_units(state, type, [&] { return units_in(data, size); });
+}
+
+CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char* path, unsigned, CUjit_option*, void**) {
+  return add_units(state, type, [&] { return units_in_file(path); });
+}
+
+CUresult cuLinkComplete(CUlinkState state, void** cubinOut, size_t* sizeOut) {
+  return driver_call([&](Device&) {
+    const auto link = links()[state];
+    std::vector<std::pair<container::SectionKind, std::string_view>> sections;
+    for (const std::string& unit : link->units) sections.emplace_back(container::SectionKind::optimised_ptx, unit);
+    link->image = container::pack(sections);
+    required(cubinOut, "cubinOut") = link->image.data();
+    if (sizeOut) *sizeOut = link->image.size();
+  });
+}
+
+CUresult cuLinkDestroy(CUlinkState state) {
+  return driver_call([&](Device&) {
+    links()[state];
+    links().withdraw(state);
+  });
+}

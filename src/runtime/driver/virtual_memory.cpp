@@ -1,0 +1,106 @@
+#include <sys/mman.h>
+
+#include "device/memory/mappings.hpp"
+#include "runtime/driver/call.hpp"
+#include "runtime/handles.hpp"
+
+using namespace anywarp;
+using namespace anywarp::runtime;
+namespace mappings = device::mappings;
+
+namespace {
+
+struct CreatedMemory {
+  std::shared_ptr<mappings::Backing> backing;
+  CUmemAllocationProp properties;
+  uint64_t id = device::new_id();
+};
+
+Handles<CreatedMemory, void*>& created_memory() {
+  static auto& instance = *new Handles<CreatedMemory, void*>("memory handle", cudaErrorInvalidValue);
+  return instance;
+}
+
+int device_at(CUmemLocation location) {
+  if (location.type != CU_MEM_LOCATION_TYPE_DEVICE)
+    fail(cudaErrorNotSupported, "only locations of type CU_MEM_LOCATION_TYPE_DEVICE are supported");
+  return device::device(location.id).ordinal;
+}
+
+// Protections change for a moment, which a running kernel must not see.
+void drain_all_devices() {
+  for (const auto& each : device::started_devices()) drain(*each);
+}
+
+}  // namespace
+
+CUresult cuMemGetAllocationGranularity(size_t* granularity, const CUmemAllocationProp* prop,
+                                       CUmemAllocationGranularity_flags) {
+  return driver_call([&](Device&) {
+    device_at(required(prop, "prop").location);
+    required(granularity, "granularity") = device::huge_page_bytes;
+  });
+}
+
+// The address that is asked for is a hint.
+CUresult cuMemAddressReserve(CUdeviceptr* ptr, size_t size, size_t alignment, CUdeviceptr, unsigned long long flags) {
+  return driver_call([&](Device&) {
+    check_flags(flags, 0);
+    CUdeviceptr& result = required(ptr, "ptr");
+    result = mappings::reserve(size, alignment);
+  });
+}
+
+CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size) {
+  return driver_call([&](Device&) { mappings::unreserve(ptr, size); });
+}
+
+CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CUmemAllocationProp* prop,
+                     unsigned long long flags) {
+  return driver_call([&](Device&) {
+    check_flags(flags, 0);
+    CUmemGenericAllocationHandle& result = required(handle, "handle");
+    if (required(prop, "prop").type != CU_MEM_ALLOCATION_TYPE_PINNED)
+      fail(cudaErrorInvalidValue, "the type must be CU_MEM_ALLOCATION_TYPE_PINNED");
+    const CreatedMemory created{std::make_shared<mappings::Backing>(device_at(prop->location), size), *prop};
+    result = address_of(created_memory().publish(std::make_shared<CreatedMemory>(created)));
+  });
+}
+
+CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* prop, CUmemGenericAllocationHandle handle) {
+  return driver_call([&](Device&) { required(prop, "prop") = created_memory()[pointer_to(handle)]->properties; });
+}
+
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {
+  return driver_call([&](Device&) {
+    created_memory()[pointer_to(handle)];
+    created_memory().withdraw(pointer_to(handle));
+  });
+}
+
+CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+                  unsigned long long flags) {
+  return driver_call([&](Device&) {
+    check_flags(flags, 0);
+    if (offset != 0) fail(cudaErrorNotSupported, "the offset must be 0");
+    drain_all_devices();
+    mappings::map(ptr, size, created_memory()[pointer_to(handle)]->backing);
+  });
+}
+
+CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc* desc, size_t count) {
+  static_assert(CU_MEM_ACCESS_FLAGS_PROT_READ == PROT_READ &&
+                CU_MEM_ACCESS_FLAGS_PROT_READWRITE == (PROT_READ | PROT_WRITE));
+  return driver_call([&](Device&) {
+    drain_all_devices();
+    for (const CUmemAccessDesc& access : std::span(&required(desc, "desc"), count))
+      mappings::set_access(ptr, size, device_at(access.location), access.flags);
+  });
+}
+
+CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
+  return driver_call([&](Device&) {
+    drain_all_devices();
+    mappings::unmap(ptr, size);
+  });
+}

@@ -1,0 +1,155 @@
+// A registered object has a twin in device memory, which holds its contents while it is mapped.
+#include <span>
+
+#include "cuda_gl_interop.h"
+#include "device/streams/transfer.hpp"
+#include "runtime/array.hpp"
+#include "runtime/graphics/opengl.hpp"
+#include "runtime/handles.hpp"
+#include "runtime/memory.hpp"
+
+using namespace anywarp;
+using namespace anywarp::runtime;
+
+namespace {
+
+struct GraphicsResource {
+  opengl::Object object;
+  unsigned map_flags = 0;
+  size_t bytes = 0;
+  void* twin = nullptr;
+  cudaArray_t array = nullptr;  // Owns the twin of a texture.
+  bool is_mapped = false;
+  uint64_t id = device::new_id();
+};
+
+Handles<GraphicsResource, cudaGraphicsResource_t>& graphics_resources() {
+  static auto& instance =
+      *new Handles<GraphicsResource, cudaGraphicsResource_t>("resource", cudaErrorInvalidResourceHandle);
+  return instance;
+}
+
+GraphicsResource& mapped_resource(cudaGraphicsResource_t handle) {
+  GraphicsResource& resource = *graphics_resources()[handle];
+  if (!resource.is_mapped) fail(cudaErrorNotMapped, "the resource is not mapped");
+  return resource;
+}
+
+void free_twin(Device& current, GraphicsResource& resource) {
+  drain(current);
+  if (resource.array) {
+    free_array(resource.array);
+  } else {
+    device::memory().free(address_of(resource.twin));
+  }
+  resource.twin = resource.array = nullptr;
+}
+
+void make_twin(Device& current, GraphicsResource& resource) {
+  resource.bytes = opengl::bytes_of(resource.object);
+  if (!resource.object.texture_target) {
+    resource.twin = allocate({.bytes = resource.bytes, .owner = device::Owner::graphics, .device = current.ordinal});
+    return;
+  }
+  const auto [channels, extent] = opengl::shape_of(resource.object);
+  resource.array = make_array(current, channels, extent, cudaArraySurfaceLoadStore);
+  resource.twin = pointer_to(array_of(resource.array).address);
+}
+
+void register_object(Device& current, cudaGraphicsResource_t* handle, opengl::Object object, unsigned flags) {
+  cudaGraphicsResource_t& result = required(handle, "resource");
+  check_flags(flags, 0xf);
+  const auto resource = std::make_shared<GraphicsResource>(GraphicsResource{object, flags & 3});
+  make_twin(current, *resource);
+  result = graphics_resources().publish(resource);
+}
+
+}  // namespace
+
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t* resource, unsigned buffer, unsigned flags) {
+  return api_call([&](Device& current) { register_object(current, resource, {buffer}, flags); });
+}
+
+cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t* resource, unsigned image, unsigned target,
+                                        unsigned flags) {
+  return api_call([&](Device& current) {
+    if (target == 0) fail(cudaErrorInvalidValue, "the target is 0");
+    register_object(current, resource, {image, target}, flags);
+  });
+}
+
+cudaError_t cudaGLGetDevices(unsigned* pCudaDeviceCount, int* pCudaDevices, unsigned cudaDeviceCount,
+                             cudaGLDeviceList) {
+  return api_call([&](Device& current) {
+    opengl::require_context();
+    required(pCudaDeviceCount, "pCudaDeviceCount") = 1;
+    if (cudaDeviceCount != 0) required(pCudaDevices, "pCudaDevices") = current.ordinal;
+  });
+}
+
+cudaError_t cudaGLSetGLDevice(int device) { return cudaSetDevice(device); }
+
+cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource) {
+  return api_call([&](Device& current) {
+    free_twin(current, *graphics_resources()[resource]);
+    graphics_resources().withdraw(resource);
+  });
+}
+
+cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned flags) {
+  return api_call([&](Device&) {
+    if (flags > cudaGraphicsMapFlagsWriteDiscard) fail(cudaErrorInvalidValue, "{} is no cudaGraphicsMapFlags", flags);
+    graphics_resources()[resource]->map_flags = flags;
+  });
+}
+
+cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
+  return api_call([&](Device& current) {
+    for (cudaGraphicsResource_t handle : std::span(&required(resources, "resources"), std::max(count, 0))) {
+      const auto resource = graphics_resources()[handle];
+      if (resource->is_mapped) fail(cudaErrorAlreadyMapped, "the resource is mapped already");
+      // Even what may be discarded is kept, as programs that write only a part expect.
+      const std::vector<std::byte> bytes = opengl::read(resource->object);
+      if (bytes.size() != resource->bytes) {
+        free_twin(current, *resource);
+        make_twin(current, *resource);
+      }
+      perform(device::Copy{{resource->twin}, {bytes.data()}, {bytes.size()}}, stream_of(stream),
+              device::Timing::synchronous);
+      resource->is_mapped = true;
+    }
+  });
+}
+
+cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
+  return api_call([&](Device&) {
+    for (cudaGraphicsResource_t handle : std::span(&required(resources, "resources"), std::max(count, 0))) {
+      GraphicsResource& resource = mapped_resource(handle);
+      resource.is_mapped = false;
+      if (resource.map_flags == cudaGraphicsMapFlagsReadOnly) continue;
+      std::vector<std::byte> bytes(resource.bytes);
+      perform(device::Copy{{bytes.data()}, {resource.twin}, {bytes.size()}}, stream_of(stream),
+              device::Timing::synchronous);
+      opengl::write(resource.object, bytes);
+    }
+  });
+}
+
+cudaError_t cudaGraphicsResourceGetMappedPointer(void** devPtr, size_t* size, cudaGraphicsResource_t resource) {
+  return api_call([&](Device&) {
+    const GraphicsResource& mapped = mapped_resource(resource);
+    if (mapped.array) fail(cudaErrorNotMappedAsPointer, "the resource is a texture");
+    required(devPtr, "devPtr") = mapped.twin;
+    if (size) *size = mapped.bytes;
+  });
+}
+
+cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t* array, cudaGraphicsResource_t resource,
+                                                  unsigned arrayIndex, unsigned mipLevel) {
+  return api_call([&](Device&) {
+    const GraphicsResource& mapped = mapped_resource(resource);
+    if (!mapped.array) fail(cudaErrorNotMappedAsArray, "the resource is a buffer");
+    if (arrayIndex != 0 || mipLevel != 0) fail(cudaErrorNotSupported, "only a texture's first level is supported");
+    required(array, "array") = mapped.array;
+  });
+}

@@ -1,0 +1,73 @@
+// Device code that is compiled while the program runs.
+// options: -lnvrtc -lcuda
+// recorded: no
+#include <nvrtc.h>
+
+#include <string>
+
+#include "../runtime/driver.cuh"
+
+const char* const source = R"(
+#include "parts/twice.h"
+namespace shapes {
+__device__ int bias = BIAS;
+template <class T, int step>
+__global__ void fill(T* out) { out[threadIdx.x] = twice(threadIdx.x * step) + bias; }
+})";
+
+nvrtcResult compile(nvrtcProgram program, std::vector<const char*> options, std::string& log) {
+  const nvrtcResult status = nvrtcCompileProgram(program, options.size(), options.data());
+  size_t bytes;
+  nvrtcGetProgramLogSize(program, &bytes);
+  log.resize(bytes);
+  nvrtcGetProgramLog(program, log.data());
+  return status;
+}
+
+void run(const void* image, const char* kernel_name) {
+  CUmodule module;
+  CUfunction kernel;
+  float* out = zeros<float>(3);
+  void* arguments[] = {&out};
+  DRIVER(cuModuleLoadData(&module, image));
+  DRIVER(cuModuleGetFunction(&kernel, module, kernel_name));
+  DRIVER(cuLaunchKernel(kernel, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr));
+  const std::vector<float> values = to_host(out, 3);
+  printf("%g %g %g\n", values[0], values[1], values[2]);
+  DRIVER(cuModuleUnload(module));
+  CHECK(cudaFree(out));
+}
+
+int main() {
+  const char *header = "int twice(int x) { return 2 * x; }", *header_name = "parts/twice.h", *kernel, *variable;
+  nvrtcProgram program;
+  std::string log;
+  nvrtcCreateProgram(&program, source, "shapes.cu", 1, &header, &header_name);
+  nvrtcAddNameExpression(program, "shapes::fill<float, 10>");
+  nvrtcAddNameExpression(program, "&shapes::bias");
+  puts(nvrtcGetErrorString(nvrtcGetLoweredName(program, "&shapes::bias", &variable)));
+  puts(nvrtcGetErrorString(compile(program, {"-arch=sm_90", "-D BIAS=(1,7)", "-default-device", "--std=c++17"}, log)));
+  nvrtcGetLoweredName(program, "shapes::fill<float, 10>", &kernel);
+  nvrtcGetLoweredName(program, "&shapes::bias", &variable);
+  printf("%s %s\n", kernel, variable);
+  puts(nvrtcGetErrorString(nvrtcGetLoweredName(program, "other", &variable)));
+
+  size_t bytes;
+  nvrtcGetPTXSize(program, &bytes);
+  std::vector<char> image(bytes);
+  nvrtcGetPTX(program, image.data());
+  run(image.data(), kernel);
+  nvrtcGetCUBINSize(program, &bytes);
+  image.resize(bytes);
+  nvrtcGetCUBIN(program, image.data());
+  run(image.data(), kernel);
+  nvrtcDestroyProgram(&program);
+
+  nvrtcCreateProgram(&program, "__global__ void k() { misspelt(); }", "my \"file\".cu", 0, nullptr, nullptr);
+  puts(nvrtcGetErrorString(compile(program, {"--run"}, log)));
+  printf("the log names the option: %d\n", log.find("--run") != log.npos);
+  puts(nvrtcGetErrorString(compile(program, {}, log)));
+  printf("the log names the mistake: %d, and the file: %d\n", log.find("misspelt") != log.npos,
+         log.find("my \"file\".cu") != log.npos);
+  nvrtcDestroyProgram(&program);
+}

@@ -1,0 +1,78 @@
+// Memory that the program maps itself, and the driver API's arrays and textures.
+// options: -lcuda
+// recorded: no
+// stderr: is mapped already
+#include "driver.cuh"
+
+__global__ void count_up(unsigned* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x; }
+
+__global__ void fetch(float* out, cudaTextureObject_t texture) {
+  out[threadIdx.x] = tex2D<float>(texture, threadIdx.x + 0.5f, 1.5f);
+}
+
+void test_mappings() {
+  CUmemAllocationProp properties = {};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  size_t granule;
+  DRIVER(cuMemGetAllocationGranularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
+  printf("granule: %zu\n", granule);
+
+  CUdeviceptr range, alias;
+  CUmemGenericAllocationHandle first, second, odd;
+  DRIVER(cuMemAddressReserve(&range, 3 * granule, 8 * granule, 0, 0));
+  DRIVER(cuMemAddressReserve(&alias, granule, 0, 0, 0));
+  printf("aligned: %d\n", range % (8 * granule) == 0);
+  DRIVER(cuMemCreate(&first, granule, &properties, 0));
+  DRIVER(cuMemCreate(&second, granule, &properties, 0));
+  DRIVER(cuMemMap(range, granule, 0, first, 0));
+  DRIVER(cuMemMap(range + granule, granule, 0, second, 0));
+  DRIVER(cuMemSetAccess(range, 2 * granule, &access, 1));
+  show("an odd size", cuMemCreate(&odd, 1000, &properties, 0));
+  show("mapped twice", cuMemMap(range, granule, 0, second, 0));
+  show("access to a hole", cuMemSetAccess(range, 3 * granule, &access, 1));
+
+  count_up<<<2 * granule / 1024, 256>>>((unsigned*)range);
+  const std::vector<unsigned> seam = to_host((unsigned*)(range + granule) - 1, 2);
+  printf("across the seam: %u %u\n", seam[0], seam[1]);
+
+  DRIVER(cuMemMap(alias, granule, 0, second, 0));
+  DRIVER(cuMemSetAccess(alias, granule, &access, 1));
+  DRIVER(cuMemRelease(first));
+  DRIVER(cuMemRelease(second));
+  DRIVER(cuMemUnmap(range, 2 * granule));
+  DRIVER(cuMemAddressFree(range, 3 * granule));
+  printf("at another address: %u\n", to_host((unsigned*)alias + 256, 1)[0]);
+  DRIVER(cuMemUnmap(alias, granule));
+  DRIVER(cuMemAddressFree(alias, granule));
+}
+
+void test_texture() {
+  const unsigned short texels[2][5] = {{1, 2, 3, 4, 5}, {6, 65535, 13107, 0, 9}};
+  const CUDA_ARRAY_DESCRIPTOR shape = {4, 2, CU_AD_FORMAT_UNSIGNED_INT16, 1};
+  CUDA_RESOURCE_DESC resource = {CU_RESOURCE_TYPE_ARRAY};
+  DRIVER(cuArrayCreate(&resource.res.array.hArray, &shape));
+  CUDA_MEMCPY2D copy = {};
+  copy.srcMemoryType = CU_MEMORYTYPE_HOST, copy.srcHost = texels, copy.srcPitch = sizeof texels[0],
+  copy.srcXInBytes = 2;
+  copy.dstMemoryType = CU_MEMORYTYPE_ARRAY, copy.dstArray = resource.res.array.hArray;
+  copy.WidthInBytes = 8, copy.Height = 2;
+  DRIVER(cuMemcpy2D(&copy));
+
+  const CUDA_TEXTURE_DESC sampling = {};
+  CUtexObject texture;
+  DRIVER(cuTexObjectCreate(&texture, &resource, &sampling, nullptr));
+  float* out = zeros<float>(3);
+  fetch<<<1, 3>>>(out, texture);
+  for (const float value : to_host(out, 3)) printf("texel %.3f\n", value);
+  DRIVER(cuTexObjectDestroy(texture));
+  DRIVER(cuArrayDestroy(resource.res.array.hArray));
+  CHECK(cudaFree(out));
+}
+
+int main() {
+  CHECK(cudaFree(nullptr));
+  test_mappings();
+  test_texture();
+}
