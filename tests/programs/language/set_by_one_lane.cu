@@ -1,5 +1,4 @@
 // A variable that only one lane has set may be passed to a shuffle, or to any function.
-// recorded: no
 #include <cstdio>
 
 __managed__ int count, sum;

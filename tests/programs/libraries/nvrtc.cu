@@ -1,6 +1,5 @@
 // Device code that is compiled while the program runs.
 // options: -lnvrtc -lcuda
-// recorded: no
 #include <nvrtc.h>
 
 #include <string>

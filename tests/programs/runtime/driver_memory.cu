@@ -1,6 +1,5 @@
 // Memory that the program maps itself, and the driver API's arrays and textures.
 // options: -lcuda
-// recorded: no
 // stderr: is mapped already
 #include "driver.cuh"
 

@@ -1,6 +1,5 @@
 // Contexts, and PTX that is loaded or linked while the program runs.
 // options: -lcuda
-// recorded: no
 // stderr: the module has no kernel named absent
 #include <cuda.h>
 
