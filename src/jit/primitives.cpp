@@ -14,7 +14,7 @@ CallInst* Primitives::call(IRBuilderBase& ir, const Primitive& primitive, Type* 
   std::string name;
   raw_string_ostream(name) << "op" << int(primitive.op) << '.' << int(primitive.space) << '.' << primitive.is_volatile
                            << '.' << (primitive.form ? std::string_view(primitive.form->spelling) : primitive.library)
-                           << '.' << *type;
+                           << '.' << primitive.alignment << '.' << *type;
   Module& module = *ir.GetInsertBlock()->getModule();
   Function* function = module.getFunction(name);
   if (!function) {

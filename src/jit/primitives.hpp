@@ -41,6 +41,7 @@ struct Primitive {
   bool is_volatile = false;
   const ptx::Instruction* form = nullptr;  // An instruction of the spelling that this came from, where that matters.
   std::string_view library;                // Or the library function.
+  unsigned alignment = 0;                  // Of an access, if it need not be aligned to its whole size.
 };
 
 class Primitives {

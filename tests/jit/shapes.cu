@@ -83,6 +83,23 @@ KERNEL(columns) {
   if (const int i = global_x(); i < n) out[i * m] = in[i];  // scatter
 }
 
+// Neighbouring accesses are joined, but not across one that they depend on, nor where lanes overlap.
+KERNEL(own_neighbours) {
+  __shared__ unsigned short halves[130][8];
+  const int t = threadIdx.x, i = global_x();
+  if (i < n) {
+    const auto* from = reinterpret_cast<const unsigned short*>(in) + m + 8 * i;
+    for (int k = 0; k < 8; ++k) halves[t][7 - k] = from[k];
+  }
+  __syncthreads();
+  if (i >= n) return;
+  float* own = out + 3 * i + m;
+  const float first = own[0];
+  out[3 * i + 2] = halves[t][1] + halves[t][2] + halves[t][3] + in[i] - in[i + 1];
+  const float second = own[1], third = own[2];
+  own[0] = second, own[1] = third, own[2] = first + halves[t][6];
+}
+
 // The halves of a warp meet though they come in different rounds, or at different statements.
 KERNEL(late_meetings) {
   const int t = threadIdx.x;
@@ -129,6 +146,7 @@ int main() {
     LAUNCH(shared_counts, 2, 128, 7 * n, 3);
     LAUNCH(sparse_rows, 15, 70, n, 5);
     LAUNCH(columns, 8, 128, n, 9);
+    for (const int m : {0, 1}) LAUNCH(own_neighbours, 8, 128, n, m);
   }
   LAUNCH(late_meetings, 1, 64, 4, 1);
   for (const int n : {16, 50}) LAUNCH(tiled_product, {4, 4}, {16, 16}, n, 1);

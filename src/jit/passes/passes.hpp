@@ -45,6 +45,9 @@ void inline_math(Unit& unit);
 // The layout that is likely to be quickest, judged from the code for the default one.
 Layout choose_layout(const Unit& unit, const Shapes& shapes);
 
+// Makes one access of a thread's accesses to neighbouring elements. Returns whether there were any.
+bool join_accesses(Unit& unit, const Shapes& shapes);
+
 // Adds yields and prefetches to grid-stride loops. Returns whether there were any.
 bool interleave_loops(Unit& unit, const Shapes& shapes);
 

@@ -109,6 +109,7 @@ class ThreadCode {
         unit.decline(site_of(*split_meeting()), "lanes that wait for each other");
     }
     if (unit.lanes == 1) unit.remark({}, "threads run one at a time, since nearly all their accesses would be gathers");
+    if (join_accesses(unit, *shapes_)) analyse();
     if (interleave_loops(unit, *shapes_)) analyse();
     if (prefetch_streams(unit, *shapes_)) analyse();
   }

@@ -73,7 +73,8 @@ Widener::Results Widener::call_lanes(const CallInst& call, ArrayRef<Chunks> sour
   const auto lanes_of = [&](ArrayRef<Value*> mask) { return ir_.CreateZExt(bits_of(mask), ir_.getInt32Ty()); };
   const ArrayRef<Type*> types = call.getType()->subtypes();
   const bool is_uniform = shapes_.of(&call).is_uniform();
-  AllocaInst* table = variable(ArrayType::get(ir_.getPtrTy(), types.size() + sources.size()));
+  AllocaInst*& table = operand_tables_[types.size() + sources.size()];
+  if (!table) table = variable(ArrayType::get(ir_.getPtrTy(), types.size() + sources.size()));
   Results results(types.size());
   for (unsigned first = 0; first < (is_uniform ? 1 : chunk_count_); first += per_warp) {
     for (const auto [index, source] : enumerate(sources)) {

@@ -47,13 +47,14 @@ Widener::Addresses Widener::addresses(const Access& access, bool is_seldom) {
     for (Value*& chunk : result.index) chunk = ir_.CreateXor(chunk, 1U << 31);
   }
 
-  if (result.scale % access.bytes() == 0) {
+  if (result.scale % access.alignment() == 0) {
     check_alignment(access, ir_.CreatePtrToInt(result.base, ir_.getInt64Ty()), ir_.getTrue());
   } else {
     Value* start = splat(ir_.CreatePtrToInt(result.base, result.index[0]->getType()->getScalarType()));
     const Chunks offsets = each_chunk([&](unsigned chunk) {
       Value* offset = ir_.CreateAdd(
-          start, ir_.CreateMul(result.index[chunk], ConstantInt::get(start->getType(), result.scale % access.bytes())));
+          start,
+          ir_.CreateMul(result.index[chunk], ConstantInt::get(start->getType(), result.scale % access.alignment())));
       return ir_.CreateSelect(mask_[chunk], offset, Constant::getNullValue(start->getType()));
     });
     check_alignment(access, ir_.CreateOr(offsets), splat(ir_.getTrue()));

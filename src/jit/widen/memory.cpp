@@ -86,7 +86,8 @@ Value* Widener::row_address(const Access& access, unsigned first, unsigned count
   Value* offset = in_lane(access.offset, first);
   Value* is_active = any_among(first, count);
   const Shape& shape = shapes_.of(access.offset);
-  if (shape.known.countMinTrailingZeros() < Log2_32(access.bytes()) || shape.offset(first) % access.bytes() != 0) {
+  if (shape.known.countMinTrailingZeros() < Log2_32(access.alignment()) ||
+      shape.offset(first) % access.alignment() != 0) {
     check_alignment(access, offset, is_active);
   }
   // A small constant is added after widening, where it becomes part of the instruction. No valid offset is near a wrap.
@@ -119,7 +120,7 @@ void Widener::prefetch(const CallInst& call) {
 
 // x86 does not mind a misaligned address, but a GPU does.
 void Widener::check_alignment(const Access& access, Value* offset, Value* mask) {
-  Value* is_misaligned = ir_.CreateAnd(ir_.CreateIsNotNull(ir_.CreateAnd(offset, access.bytes() - 1)), mask);
+  Value* is_misaligned = ir_.CreateAnd(ir_.CreateIsNotNull(ir_.CreateAnd(offset, access.alignment() - 1)), mask);
   fault_if(offset->getType()->isVectorTy() ? any(is_misaligned) : is_misaligned,
            fault_status(engine::Fault::Kind::misaligned_address, site_of(access.call)));
 }

@@ -53,7 +53,8 @@ bool has_repeats(const Shape& shape, unsigned row) {
 unsigned Widener::pattern_row(const Access& access) {
   const Shape& shape = shapes_.of(access.offset);
   const auto is_aligned = [&](int64_t offset) {
-    return offset % access.bytes() == 0 && offset > -(1 << 30) && offset < (1 << 30);
+    return offset % std::max(access.alignment(), access.element_bytes()) == 0 && offset > -(1 << 30) &&
+           offset < (1 << 30);
   };
   if (shape.is_varying || !all_of(shape.offsets, is_aligned)) return 0;
   if (is_full(mask_)) return shape.segment;

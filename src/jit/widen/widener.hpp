@@ -56,6 +56,7 @@ class Widener {
 
     unsigned element_bytes() const { return element->getPrimitiveSizeInBits() / 8; }
     unsigned bytes() const { return element_bytes() * count; }
+    unsigned alignment() const { return primitive.alignment ? primitive.alignment : bytes(); }
   };
 
   // Each lane's address is base + scale * index, the index being signed.
@@ -174,6 +175,7 @@ class Widener {
   std::unordered_map<const Value*, Results> results_;  // Of calls that return a struct.
   std::unordered_map<const Block*, Arrival> arrivals_;
   std::vector<llvm::AllocaInst*> buffers_;
+  std::unordered_map<size_t, llvm::AllocaInst*> operand_tables_;  // By length.
   size_t duplicated_ = 0, unrolled_gathers_ = 0;
 };
 
