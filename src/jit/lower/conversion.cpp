@@ -50,13 +50,16 @@ Value* float_to_integer(Operation& x, ptx::Type to) {
   const unsigned bits = ptx::bits_of(to);
   const bool is_signed = ptx::is_signed(to);
   Value* value = x.has("rzi") ? x.a : round_to_integer(x);
-  if (!value || bits < 32) return nullptr;
+  if (!value) return nullptr;
   IntegerType* type = ir.getIntNTy(bits);
   const double limit = std::ldexp(1, is_signed ? bits - 1 : bits);
   const APInt lowest = is_signed ? APInt::getSignedMinValue(bits) : APInt::getZero(bits);
   const bool nan_sets_top_bit = bits == 64 || value->getType()->isDoubleTy();
 
-  Value* result = ir.CreateFreeze(is_signed ? ir.CreateFPToSI(value, type) : ir.CreateFPToUI(value, type));
+  Value* result = bits < 32   ? ir.CreateTrunc(ir.CreateFPToSI(value, ir.getInt32Ty()), type)
+                  : is_signed ? ir.CreateFPToSI(value, type)
+                              : ir.CreateFPToUI(value, type);
+  result = ir.CreateFreeze(result);
   result =
       ir.CreateSelect(ir.CreateFCmpOGE(value, ConstantFP::get(value->getType(), limit)), ir.getInt(~lowest), result);
   result = ir.CreateSelect(ir.CreateFCmpOLE(value, ConstantFP::get(value->getType(), is_signed ? -limit : 0)),
@@ -88,9 +91,12 @@ Value* convert(Operation& x) {
   const auto is_native = [](ptx::Type type) {
     return ptx::is_integer(type) || type == ptx::Type::f32 || type == ptx::Type::f64;
   };
-  // A flushing conversion between floats has rules of its own for what rounds up to a normal number.
-  if (x.has("ftz") && ptx::is_float(to) && to != from) return nullptr;
   if (x.has("ftz") && to == from && !round_to_integer(x)) return nullptr;
+  if (x.has("ftz") && to == ptx::Type::f64 && from == ptx::Type::f32) {
+    // Flushing also gives a NaN the usual bits.
+    Value* usual_nan = x.ir.CreateBitCast(x.ir.getInt32(0x7fffffff), x.ir.getFloatTy());
+    x.a = x.ir.CreateSelect(x.ir.CreateFCmpUNO(x.a, x.a), usual_nan, x.a);
+  }
   if (!is_native(to) || !is_native(from)) return convert_half(x, to, from);
 
   if (ptx::is_integer(to)) {

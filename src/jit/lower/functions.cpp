@@ -79,12 +79,13 @@ void Lowering::lower_body(Frame& frame) {
     lower_guarded(body[index]);
   }
   start_block(frame.after);
+  drop_unread_registers();
   frame_ = caller;
 }
 
 void Lowering::lower_guarded(const ptx::Instruction& instruction) {
   if (!instruction.guard) return lower(instruction);
-  Value* taken = ir.CreateLoad(ir.getInt1Ty(), register_slot(instruction.guard->reg));
+  Value* taken = read_register(instruction.guard->reg, ir.getInt1Ty());
   if (instruction.guard->negated) taken = ir.CreateNot(taken);
   BasicBlock* guarded = new_block();
   BasicBlock* next = new_block();
@@ -98,10 +99,8 @@ void Lowering::lower(const ptx::Instruction& instruction) {
   using enum ptx::Kind;
   switch (instruction.kind) {
     case compute:
-      if (!lower_by_rule(*this, instruction)) {
-        unit.remark(site_, instruction.spelling + " is a call, not inline code");
+      if (!lower_by_rule(*this, instruction))
         call_lanes(Op::pure_lanes, instruction, {import(ir.getPtrTy(), unit.imports.index_of(instruction))});
-      }
       return;
     case collective: return lower_collective(instruction);
     case active_mask: return write(instruction.results[0], this->call({Op::ballot}, ir.getInt32Ty(), {ir.getTrue()}));

@@ -29,12 +29,17 @@ class Lowering {
   llvm::IRBuilder<> ir;
 
  private:
+  // Most registers are read only in the block that wrote them, and then need no variable.
+  struct Register {
+    llvm::AllocaInst* slot = nullptr;
+    llvm::StoreInst* last_write = nullptr;
+  };
   // One inlined call.
   struct Frame {
     const ptx::Function* function = nullptr;
     uint32_t index = 0;
     const Frame* caller = nullptr;
-    std::vector<llvm::AllocaInst*> registers;
+    std::vector<Register> registers;
     std::map<const ptx::Variable*, llvm::AllocaInst*> parameters;
     std::map<uint32_t, llvm::BasicBlock*> labels;
     llvm::BasicBlock* after = nullptr;
@@ -62,6 +67,8 @@ class Lowering {
 
   // operands.cpp
   llvm::AllocaInst* register_slot(uint32_t index);
+  llvm::Value* read_register(uint32_t index, llvm::Type* type);
+  void drop_unread_registers();
   llvm::AllocaInst* parameter_slot(const ptx::Variable& variable);
   llvm::Value* address_of(const ptx::Variable& variable);
   void call_lanes(Op op, const ptx::Instruction& instruction, llvm::SmallVector<llvm::Value*> arguments);

@@ -14,7 +14,7 @@ Value* Lowering::read(const ptx::Operand& operand) {
   Value* value = nullptr;
   switch (operand.kind) {
     using enum ptx::Operand::Kind;
-    case reg: value = ir.CreateLoad(storage_type(operand.type), register_slot(operand.reg)); break;
+    case reg: value = read_register(operand.reg, storage_type(operand.type)); break;
     case immediate: value = ir.getInt64(operand.bits); break;
     case special: value = this->special(operand.special); break;
     case variable: value = ir.CreateAdd(address_of(*operand.variable), ir.getInt64(operand.bits)); break;
@@ -29,11 +29,28 @@ Value* Lowering::to_storage(Value* value, ptx::Type type) {
 }
 
 void Lowering::write(const ptx::Operand& operand, Value* value) {
-  ir.CreateStore(to_storage(value, operand.type), register_slot(operand.reg));
+  frame_->registers[operand.reg].last_write =
+      ir.CreateStore(to_storage(value, operand.type), register_slot(operand.reg));
+}
+
+Value* Lowering::read_register(uint32_t index, Type* type) {
+  StoreInst* write = frame_->registers[index].last_write;
+  if (write && write->getParent() == ir.GetInsertBlock() && write->getValueOperand()->getType() == type)
+    return write->getValueOperand();
+  return ir.CreateLoad(type, register_slot(index));
+}
+
+// LLVM takes quadratic time to promote the variables of a long block.
+void Lowering::drop_unread_registers() {
+  for (const Register& each : frame_->registers) {
+    if (!each.slot || any_of(each.slot->users(), IsaPred<LoadInst>)) continue;
+    while (!each.slot->use_empty()) each.slot->user_back()->eraseFromParent();
+    each.slot->eraseFromParent();
+  }
 }
 
 AllocaInst* Lowering::register_slot(uint32_t index) {
-  AllocaInst*& slot = frame_->registers[index];
+  AllocaInst*& slot = frame_->registers[index].slot;
   if (!slot) {
     slot = prologue_.CreateAlloca(storage_type(frame_->function->registers[index]));
     prologue_.CreateStore(Constant::getNullValue(slot->getAllocatedType()), slot);

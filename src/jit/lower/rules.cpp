@@ -86,7 +86,7 @@ bool lower_by_rule(Lowering& lowering, const ptx::Instruction& instruction) {
     Value* value = lowering.read(source);
     if (source.type == ptx::Type::f32) value = ir.CreateBitCast(value, ir.getFloatTy());
     if (source.type == ptx::Type::f64) value = ir.CreateBitCast(value, ir.getDoubleTy());
-    if (flushes && source.type == ptx::Type::f64) return false;
+    if (flushes && source.type == ptx::Type::f64 && rule->opcode != "cvt") return false;
     sources[index] = flushes && source.type == ptx::Type::f32 ? flush_subnormal(ir, value) : value;
   }
   Operation operation{lowering, ir, instruction, sources[0], sources[1], sources[2], sources[3]};

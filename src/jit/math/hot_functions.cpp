@@ -19,6 +19,7 @@ DEFINE_WHERE(hot_log, "__nv_logf", is_ordinary_positive(x), log_single<Domain::o
 DEFINE_WHERE(hot_sin, "__nv_sinf", std::abs(x) < sine_limit, x == 0 ? x : sine_single(x, 0))
 DEFINE_WHERE(hot_cos, "__nv_cosf", std::abs(x) < sine_limit, sine_single(x, 1))
 DEFINE_ALWAYS(hot_tanh, "__nv_tanhf", tanh_single(x))
+DEFINE_ALWAYS(hot_tanh_approx, "tanh.approx.f32", tanh_single(x))
 DEFINE_WHERE(hot_ex2, "ex2.approx.f32", is_ordinary_exponent(x), exp2_single<Domain::ordinary>(x))
 DEFINE_WHERE(hot_ex2_ftz, "ex2.approx.ftz.f32", is_ordinary_exponent(x), exp2_single<Domain::ordinary>(x))
 DEFINE_WHERE(hot_lg2, "lg2.approx.f32", is_ordinary_positive(x), log2_single<Domain::ordinary>(x))

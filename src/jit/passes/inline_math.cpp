@@ -67,10 +67,11 @@ void inline_math(Unit& unit) {
     if (unit.primitives.is(&instruction, Op::pure_lanes)) calls.push_back(cast<CallInst>(&instruction));
   }
   // Without a fused multiply-add, each of theirs would be a call.
-  if (calls.empty() || calls.size() > most_inlined_calls || unit.target.simd == Target::Simd::baseline) return;
-
-  const std::unique_ptr<Module> library = cantFail(parseBitcodeFile({math_bitcode(), "math"}, unit.context));
+  const bool inlines =
+      !calls.empty() && calls.size() <= most_inlined_calls && unit.target.simd != Target::Simd::baseline;
+  const auto library = inlines ? cantFail(parseBitcodeFile({math_bitcode(), "math"}, unit.context)) : nullptr;
   const auto find = [&](const std::string& name) -> const Function* {
+    if (!library) return nullptr;
     const Function* function = library->getFunction(name);
     return function ? function : library->getFunction("\1" + name);
   };
@@ -79,7 +80,11 @@ void inline_math(Unit& unit) {
     const std::string name(primitive.form ? primitive.form->spelling : primitive.library);
     const Function* function = find(name);
     const Function* takes = find(name + " takes");
-    if (function && function->size() == 1 && (!takes || takes->size() == 1)) inline_call(*call, *function, takes);
+    if (function && function->size() == 1 && (!takes || takes->size() == 1)) {
+      inline_call(*call, *function, takes);
+    } else if (primitive.form) {
+      unit.remark(site_of(*call), name + " is a call, not inline code");
+    }
   }
 }
 

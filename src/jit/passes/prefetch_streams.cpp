@@ -27,12 +27,33 @@ std::pair<const Value*, int64_t> stream_of(const Value* offset) {
   return {rest, term->getSExtValue() / line_bytes};
 }
 
+// Whether the block's threads write a long run together, round by round. Each gang then skips the others' parts.
+bool is_sweep(const Unit& unit, const Shapes& shapes, const Loop& loop) {
+  if (unit.gangs == 1 || !loop.isOutermost() || !loop.isInnermost()) return false;
+  IRBuilder<> before(loop.getLoopPreheader()->getTerminator());
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& store : *block) {
+      if (!unit.primitives.is(&store, Op::store) || !store.getOperand(1)->getType()->isIntegerTy(64)) continue;
+      const Shape& shape = shapes.of(store.getOperand(1));
+      if (shape.is_varying || shape.is_flat()) continue;
+      const auto* step = dyn_cast_or_null<ConstantInt>(step_per_round(loop, store.getOperand(1), before));
+      if (step && step->getZExtValue() == shape.offset(1) * unit.geometry.block.count()) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 bool prefetch_streams(Unit& unit, const Shapes& shapes) {
   std::set<std::pair<const Value*, int64_t>> streams;
+  SmallPtrSet<const Loop*, 4> sweeps;
+  for (const Loop* loop : shapes.structure.loops) {
+    if (is_sweep(unit, shapes, *loop)) sweeps.insert(loop);
+  }
   for (BasicBlock* block : shapes.structure.order()) {
-    if (shapes.structure.loops.getLoopFor(block)) continue;
+    const Loop* loop = shapes.structure.loops.getLoopFor(block);
+    if (loop && !sweeps.contains(loop)) continue;
     for (Instruction& access : *block) {
       const Op op = unit.primitives.of(&access).op;
       if ((op != Op::load && op != Op::store) || !access.getOperand(1)->getType()->isIntegerTy(64)) continue;
@@ -44,7 +65,7 @@ bool prefetch_streams(Unit& unit, const Shapes& shapes) {
         continue;
 
       IRBuilder<> ir(&access);
-      Value* step = step_per_block(unit, offset, ir);
+      Value* step = loop ? nullptr : step_per_block(unit, offset, ir);
       if (step && match(step, m_Zero())) continue;
       // An index that was taken apart and put together again most likely runs on as its lanes do.
       Value* distance = step ? ir.CreateMul(step, ir.getInt64(unit.fused_blocks)) : ir.getInt64(bytes_ahead);
