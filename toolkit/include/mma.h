@@ -61,9 +61,18 @@ __ANYWARP_FRAGMENT_TEMPLATE
 __ANYWARP_DEVICE void load_matrix_sync(__ANYWARP_FRAGMENT& part,
                                        const typename __ANYWARP_FRAGMENT::element_type* matrix, unsigned stride,
                                        layout_t layout) {
+  constexpr int per_word = sizeof(*matrix) < 4 ? 4 / sizeof(*matrix) : 1;
+  const bool by_rows = layout == mem_row_major;
   __syncwarp();
+  // The elements of a register are neighbours along the depth.
+  if (per_word > 1 && !part.__is_sum && by_rows == part.__is_a) {
 #pragma unroll
-  for (int i = 0; i < part.num_elements; ++i) part.x[i] = matrix[part.__offset(i, stride, layout == mem_row_major)];
+    for (int i = 0; i < part.num_elements; i += per_word)
+      ((unsigned*)part.x)[i / per_word] = __anywarp::word_at(matrix + part.__offset(i, stride, by_rows), 0);
+  } else {
+#pragma unroll
+    for (int i = 0; i < part.num_elements; ++i) part.x[i] = matrix[part.__offset(i, stride, by_rows)];
+  }
   __syncwarp();
 }
 

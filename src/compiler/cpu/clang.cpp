@@ -148,7 +148,11 @@ Clang::Clang(Workspace& workspace, const Options& options, Language language, Ar
         // As with nvcc, nearly all is inlined: a lambda that is called keeps what it captured in local memory.
         Words{"-fgpu-inline-threshold=1000"} +
         // A loop unrolled for an unknown count has a remainder, which parts lanes and is more code to compile.
-        Words{"-mllvm", "-unroll-runtime=false"} + options.device;
+        Words{"-mllvm", "-unroll-runtime=false"} +
+        // `#pragma unroll` on an outer loop would give far more code than can be compiled in a moment.
+        Words{"-mllvm", "-pragma-unroll-threshold=4096"} + options.device;
+    // The host may reach a static variable by name, so it must not be taken for a constant.
+    if (options.goal == Goal::ptx) device_pass += {"-Xclang", "-fkeep-persistent-storage-variables"};
   }
 
   Words folders = search_folders(workspace, host_pass);

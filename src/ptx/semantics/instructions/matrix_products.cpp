@@ -4,6 +4,7 @@
 // further registers go 8 rows down, and then along k. PTX leaves the order and the rounding of the sums open: ours run
 // along k, to nearest.
 #include <cstring>
+#include <utility>
 
 #include "ptx/semantics/floats.hpp"
 #include "ptx/semantics/integers.hpp"
@@ -62,54 +63,70 @@ struct alignas(64) Fragment {
   }
 };
 
-template <class Sum>
-Sum multiply_add(Sum a, Sum b, Sum c) {
-  if constexpr (std::is_same_v<Sum, double>) {
-    return std::fma(a, b, c);
-  } else {
-    return a * b + c;
-  }
-}
-
 // `packed` elements share a register.
 template <class Sum, unsigned rows, unsigned depth, unsigned packed>
 struct Matrices {
+  static constexpr unsigned bands = rows / 8;
+
   Fragment<Sum, rows * depth / warp_size> a;
   Fragment<Sum, depth * 8 / warp_size> b;
   Fragment<Sum, rows * 8 / warp_size> sums;
 
-  // Element k of a row of A or a column of B, of which there are `lines`.
-  static Sum element(const auto& fragment, unsigned lines, unsigned line, unsigned k) {
-    const unsigned word = k / packed;
-    return fragment.elements[(word / 4 * (lines / 8) + line / 8) * packed + k % packed][line % 8 * 4 + word % 4];
-  }
-
-  Sum& sum_at(unsigned row, unsigned column) {
-    return sums.elements[row / 8 * 2 + column % 2][row % 8 * 4 + column / 2];
-  }
-
-  void accumulate() {
-    alignas(64) Sum b_rows[depth][8];
-    alignas(64) Sum sum_rows[rows][8];
-    for (unsigned column = 0; column < 8; ++column) {
-      for (unsigned k = 0; k < depth; ++k) b_rows[k][column] = element(b, 8, column, k);
-    }
-    for (unsigned row = 0; row < rows; ++row) {
-      for (unsigned column = 0; column < 8; ++column) sum_rows[row][column] = sum_at(row, column);
-    }
-#pragma GCC unroll 1
-    for (unsigned row = 0; row < rows; ++row) {
-#pragma omp simd
-      for (unsigned column = 0; column < 8; ++column) {
-        Sum sum = sum_rows[row][column];
-#pragma GCC unroll 64
-        for (unsigned k = 0; k < depth; ++k) sum = multiply_add(element(a, rows, row, k), b_rows[k][column], sum);
-        sum_rows[row][column] = sum;
+  // The sums stay in their lanes. For each k, a lane needs an element of A from its own four, and two of B.
+  template <unsigned place, unsigned... lane>
+  void add_products_held_by(unsigned group, std::integer_sequence<unsigned, lane...>) {
+    constexpr unsigned width = sizeof...(lane);
+    using Vector [[gnu::vector_size(width * sizeof(Sum)), gnu::may_alias]] = Sum;
+#pragma GCC unroll 2
+    for (unsigned part = 0; part < packed; ++part) {
+      const Sum* from_b = b.elements[group * packed + part];
+      Vector right[2] = {};
+      if constexpr (2 * width == warp_size) {
+        const auto* halves = reinterpret_cast<const Vector*>(from_b);
+        right[0] = __builtin_shufflevector(halves[0], halves[1], (lane % 4 * 8 + place)...);
+        right[1] = __builtin_shufflevector(halves[0], halves[1], (lane % 4 * 8 + 4 + place)...);
+      } else {
+        using Quad [[gnu::vector_size(4 * sizeof(Sum))]] = Sum;
+        const Sum* at = from_b + place;
+        const Quad even{at[0], at[8], at[16], at[24]}, odd{at[4], at[12], at[20], at[28]};
+        right[0] = __builtin_shufflevector(even, even, lane % 4 ...);
+        right[1] = __builtin_shufflevector(odd, odd, lane % 4 ...);
+      }
+#pragma GCC unroll 8
+      for (unsigned piece = 0; piece < bands * warp_size / width; ++piece) {
+        const unsigned band = piece * width / warp_size, first = piece * width % warp_size;
+        Vector left = *reinterpret_cast<const Vector*>(&a.elements[(group * bands + band) * packed + part][first]);
+        left = __builtin_shufflevector(left, left, (lane / 4 * 4 + place)...);
+        for (unsigned column = 0; column < 2; ++column) {
+          Vector& sum = *reinterpret_cast<Vector*>(&sums.elements[2 * band + column][first]);
+          if constexpr (std::is_same_v<Sum, double>) {
+            sum = Vector{std::fma(left[lane], right[column][lane], sum[lane])...};
+          } else {
+            sum += left * right[column];
+          }
+        }
       }
     }
-    for (unsigned row = 0; row < rows; ++row) {
-      for (unsigned column = 0; column < 8; ++column) sum_at(row, column) = sum_rows[row][column];
+  }
+
+  template <unsigned vector_bytes>
+  static void accumulate_with(void* const* self, LaneMask) {
+    constexpr auto lanes = std::make_integer_sequence<unsigned, std::max<unsigned>(vector_bytes / sizeof(Sum), 4)>();
+    Matrices& matrices = *static_cast<Matrices*>(*self);
+#pragma GCC unroll 2
+    for (unsigned group = 0; group < depth / packed / 4; ++group) {
+      matrices.template add_products_held_by<0>(group, lanes);
+      matrices.template add_products_held_by<1>(group, lanes);
+      matrices.template add_products_held_by<2>(group, lanes);
+      matrices.template add_products_held_by<3>(group, lanes);
     }
+  }
+
+  // Compiled once for all the types that have this shape.
+  void accumulate() {
+    static const LaneFunction best = cloned<accumulate_with<16>, accumulate_with<32>, accumulate_with<64>>();
+    void* const self = this;
+    best(&self, all_lanes);
   }
 };
 
