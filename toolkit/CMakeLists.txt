@@ -44,8 +44,8 @@ patch_cccl(cuda/__container/heterogeneous_iterator.h "_CCCL_DEVICE constexpr ref
 # A misspelling in a branch that nvcc never looks at.
 patch_cccl(cub/agent/agent_find.cuh "= syncthreads_or(" "= __syncthreads_or(")
 
-# Staging a transform's input through bulk copies gains a CPU nothing, and their barriers need the interpreter.
-patch_cccl(cub/device/dispatch/tuning/tuning_transform.cuh "|| vector_kernel_is_faster;" "|| true;")
+# A transform's plainest kernel suits a CPU best: neighbouring lanes take neighbouring items, and it is quick to compile.
+patch_cccl(cub/device/dispatch/tuning/tuning_transform.cuh "= requires_stable_address ||" "= true ||")
 # Tutorials pass a deduced mdspan, whose indices are size_t, where one with int indices is wanted.
 patch_cccl(cuda/std/__mdspan/extents.h "|| __mdspan_detail::__potentially_narrowing<index_type, _OtherIndexType>;" ";")
 # In CUDA 13.0 these headers bring thrust::tuple and thrust::pair along, and programs rely on it.
