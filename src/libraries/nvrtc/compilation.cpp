@@ -89,6 +89,7 @@ std::string main_text(const Source& source, const Words& options) {
   std::string text = as_if_from(source.name, source.text);
   if (std::ranges::any_of(options, [](const auto& option) { return is_among(option, device_by_default); }))
     text = "#pragma clang force_cuda_host_device begin\n" + text + "#pragma clang force_cuda_host_device end\n";
+  text.insert(0, "#include <assert.h>\n");  // It is built into NVRTC.
   for (size_t index = 0; const std::string& expression : source.name_expressions) {
     text += as_if_from("name expression", fmt::format("__device__ const void* {}{} = (const void*)({});", name_variable,
                                                       index++, expression));

@@ -115,10 +115,12 @@ CUresult cuModuleGetFunction(CUfunction* hfunc, CUmodule module, const char* nam
 CUresult cuModuleGetGlobal(CUdeviceptr* dptr, size_t* bytes, CUmodule module, const char* name) {
   return driver_call([&](Device& current) {
     const auto loaded = loaded_modules()[module];
-    required(name, "name");
+    const std::string wanted = &required(name, "name");
+    const std::string if_static = fmt::format("_ZL{}{}", wanted.size(), wanted);  // nvcc does not mangle those.
     for (const device::Image* image : loaded->images) {
       for (const ptx::Variable& variable : current.modules.module_of(*image).variables) {
-        if (variable.name != name || variable.is_extern || variable.space == ptx::Space::shared) continue;
+        const bool is_wanted = variable.name == wanted || variable.name == if_static;
+        if (!is_wanted || variable.is_extern || variable.space == ptx::Space::shared) continue;
         if (dptr) *dptr = variable.address;
         if (bytes) *bytes = variable.size;
         return;

@@ -11,7 +11,7 @@ const char* const source = R"(
 namespace shapes {
 __device__ int bias = BIAS;
 template <class T, int step>
-__global__ void fill(T* out) { out[threadIdx.x] = twice(threadIdx.x * step) + bias; }
+__global__ void fill(T* out) { assert(out); out[threadIdx.x] = twice(threadIdx.x * step) + bias; }
 })";
 
 nvrtcResult compile(nvrtcProgram program, std::vector<const char*> options, std::string& log) {
