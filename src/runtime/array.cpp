@@ -69,8 +69,9 @@ Pitched rows_of(cudaArray_const_t handle, size_t x, size_t y, size_t width, size
   return {pointer_to(array.address + y * array.row_pitch() + x), array.row_pitch()};
 }
 
-Pitched plain_rows(const void* start, size_t pitch, size_t width) {
-  if (width > pitch) fail(cudaErrorInvalidPitchValue, "a pitch of {} bytes for rows of {}", pitch, width);
+Pitched plain_rows(const void* start, size_t pitch, size_t width, size_t height) {
+  if (height == 1 && pitch == 0) pitch = width;
+  if (width > pitch) fail(height == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue, "a pitch of {} bytes for rows of {}", pitch, width);
   return {start, pitch};
 }
 
@@ -239,7 +240,10 @@ cudaError_t cudaMemcpyFromArray(void* dst, cudaArray_const_t src, size_t wOffset
 cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void* src, size_t spitch,
                                 size_t width, size_t height, cudaMemcpyKind kind) {
   return api_call([&](Device&) {
-    perform(Copy{rows_of(dst, wOffset, hOffset, width, height), plain_rows(src, spitch, width), {width, height}, kind},
+    perform(Copy{rows_of(dst, wOffset, hOffset, width, height),
+                 plain_rows(src, spitch, width, height),
+                 {width, height},
+                 kind},
             stream_of(nullptr), Timing::synchronous);
   });
 }
@@ -247,7 +251,10 @@ cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset,
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void* src, size_t spitch,
                                      size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   return api_call([&](Device&) {
-    perform(Copy{rows_of(dst, wOffset, hOffset, width, height), plain_rows(src, spitch, width), {width, height}, kind},
+    perform(Copy{rows_of(dst, wOffset, hOffset, width, height),
+                 plain_rows(src, spitch, width, height),
+                 {width, height},
+                 kind},
             stream_of(stream), Timing::asynchronous);
   });
 }
@@ -255,7 +262,10 @@ cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOf
 cudaError_t cudaMemcpy2DFromArray(void* dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset,
                                   size_t width, size_t height, cudaMemcpyKind kind) {
   return api_call([&](Device&) {
-    perform(Copy{plain_rows(dst, dpitch, width), rows_of(src, wOffset, hOffset, width, height), {width, height}, kind},
+    perform(Copy{plain_rows(dst, dpitch, width, height),
+                 rows_of(src, wOffset, hOffset, width, height),
+                 {width, height},
+                 kind},
             stream_of(nullptr), Timing::synchronous);
   });
 }
@@ -263,7 +273,10 @@ cudaError_t cudaMemcpy2DFromArray(void* dst, size_t dpitch, cudaArray_const_t sr
 cudaError_t cudaMemcpy2DFromArrayAsync(void* dst, size_t dpitch, cudaArray_const_t src, size_t wOffset, size_t hOffset,
                                        size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
   return api_call([&](Device&) {
-    perform(Copy{plain_rows(dst, dpitch, width), rows_of(src, wOffset, hOffset, width, height), {width, height}, kind},
+    perform(Copy{plain_rows(dst, dpitch, width, height),
+                 rows_of(src, wOffset, hOffset, width, height),
+                 {width, height},
+                 kind},
             stream_of(stream), Timing::asynchronous);
   });
 }

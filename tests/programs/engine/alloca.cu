@@ -19,7 +19,7 @@ EVERYWHERE __noinline__ int nested(int count, int depth) {
   return 3 * deeper + sum(values, count);
 }
 
-// Inlining puts a stacksave and a stackrestore around it.
+// Inlining puts a stacksave and a stackrestore around it. nvcc lacks this builtin, so no GPU has run the program.
 EVERYWHERE __forceinline__ int aligned(int count) {
   int* values = static_cast<int*>(__builtin_alloca_with_align(count * sizeof(int), 8 * 128));
   for (int i = 0; i < count; ++i) values[i] = i + count;

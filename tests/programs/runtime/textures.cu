@@ -124,4 +124,13 @@ int main() {
   pitched.res.pitch2D.pitchInBytes = 36;
   SHOW("odd pitch", cudaCreateTextureObject(&texture, &pitched, &point, nullptr));
   SHOW("three channels", cudaMallocArray(&array, &three, 4, 4));
+
+  const cudaChannelFormatDesc one = cudaCreateChannelDesc<float>();
+  float row[4] = {};
+  CHECK(cudaMallocArray(&array, &one, 4, 2));
+  SHOW("one row with no pitch", cudaMemcpy2DToArray(array, 0, 0, row, 0, sizeof row, 1, cudaMemcpyHostToDevice));
+  SHOW("one row back", cudaMemcpy2DFromArray(row, 0, array, 0, 0, sizeof row, 1, cudaMemcpyDeviceToHost));
+  SHOW("one row with a narrow pitch", cudaMemcpy2DToArray(array, 0, 0, row, 4, sizeof row, 1, cudaMemcpyHostToDevice));
+  SHOW("two rows with no pitch", cudaMemcpy2DToArray(array, 0, 0, row, 0, sizeof row, 2, cudaMemcpyHostToDevice));
+  CHECK(cudaFreeArray(array));
 }
