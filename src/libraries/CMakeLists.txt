@@ -36,6 +36,7 @@ if(OPENBLAS_LIBRARY AND OPENBLAS_INCLUDE_DIR)
   target_include_directories(openblas INTERFACE ${OPENBLAS_INCLUDE_DIR})
   library_part(anywarp_library_matrix STATIC matrix anywarp_library_common openblas)
   library_part(anywarp_cublas SHARED cublas anywarp_library_matrix anywarp_library_common openblas)
+  target_compile_definitions(anywarp_cublas PRIVATE __ANYWARP_NO_BLAS_OVERLOADS) # It takes its functions' types by name.
   library_part(anywarp_cublasLt SHARED cublasLt anywarp_library_matrix anywarp_library_common openblas)
 else()
   message(WARNING "OpenBLAS is missing: programs cannot use cuBLAS or cuBLASLt.")

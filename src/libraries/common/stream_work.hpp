@@ -32,6 +32,11 @@ class Memory {
     return static_cast<T*>(locate(pointer, extent, sizeof(T), Use::write));
   }
 
+  template <class T>
+  T* updates(T* pointer, Extent extent = {}) const {
+    return static_cast<T*>(locate(pointer, extent, sizeof(T), Use::update));
+  }
+
   void* locate(const void* pointer, Extent extent, size_t element_size, Use use) const;
 
  private:

@@ -1,24 +1,8 @@
-// The general matrix product in all its forms: typed or Ex, single or batched.
-#include "libraries/cublas/handle.hpp"
+// The general matrix product in all its forms: typed or Ex, single, batched or in groups.
+#include "libraries/cublas/entry.hpp"
 
 namespace anywarp::libraries {
 namespace {
-
-// Matrices that lie `step` elements apart, or whose addresses are listed in device memory.
-struct Batch {
-  const void* data;
-  cudaDataType type;
-  int stride;
-  long long step = 0;
-  bool is_list = false;
-
-  Matrix at(const Memory& memory, int index, Extent extent) const {
-    if (is_list) return {*memory.reads(static_cast<const void* const*>(data) + index), type, extent};
-    return Matrix{data, type, extent}.advanced(index * step);
-  }
-};
-
-Batch listed(const void* list, cudaDataType type, int stride) { return {list, type, stride, 0, true}; }
 
 struct Shape {
   cublasOperation_t transa, transb;
@@ -28,91 +12,160 @@ struct Shape {
 template <class T>
 void multiply(const Memory& memory, Shape shape, AnyNumber alpha, const Matrix& a, const Matrix& b, AnyNumber beta,
               const Matrix& c) {
-  Elements<T> left(memory, a, Use::read), right(memory, b, Use::read);
-  Elements<T> result(memory, c, beta == 0.0 ? Use::write : Use::update);
-  BLAS(T, gemm)(CblasColMajor, to_cblas(shape.transa), to_cblas(shape.transb), shape.m, shape.n, shape.k,
-                factor(as<T>(alpha)), left.data(), left.stride(), right.data(), right.stride(), factor(as<T>(beta)),
-                result.data(), result.stride());
+  Elements<T> result(memory, c, use_with(beta));
+  if (alpha == 0.0) {
+    // A and B are not read, so that a NaN in them does no harm.
+    for (int column = 0; column < shape.n; ++column) {
+      for (int row = 0; row < shape.m; ++row)
+        result(row, column) = beta == 0.0 ? T{} : as<T>(beta) * result(row, column);
+    }
+  } else {
+    Elements<T> left(memory, a, Use::read), right(memory, b, Use::read);
+    BLAS(T, gemm)(CblasColMajor, to_cblas(shape.transa), to_cblas(shape.transb), shape.m, shape.n, shape.k,
+                  factor(as<T>(alpha)), left.data(), left.stride(), right.data(), right.stride(), factor(as<T>(beta)),
+                  result.data(), result.stride());
+  }
   result.store();
 }
 
-auto multiplier(cudaDataType factors) {
-  if (factors == CUDA_C_32F) return multiply<std::complex<float>>;
-  if (factors == CUDA_C_64F) return multiply<std::complex<double>>;
-  return factors == CUDA_R_64F || factors == CUDA_R_32I ? multiply<double> : multiply<float>;
+using Products = std::function<void(const Memory&)>;
+
+Products products(Call call, Shape shape, const void* alpha, Batch a, Batch b, const void* beta, Batch c, int count,
+                  cublasComputeType_t compute) {
+  require_size(count, "the batch count");
+  const Extent in_a = stored_extent(shape.transa, shape.m, shape.k, a.stride, "A");
+  const Extent in_b = stored_extent(shape.transb, shape.k, shape.n, b.stride, "B");
+  const Extent in_c = stored_extent(CUBLAS_OP_N, shape.m, shape.n, c.stride, "C");
+  const cudaDataType factors = factor_type(compute, a.type, b.type, c.type);
+  const auto multiplier = with_arithmetic(factors, []<class T>(T) { return &multiply<T>; });
+  return [=, scale = call.factor_at(alpha, factors, "alpha"),
+          keep = call.factor_at(beta, factors, "beta")](const Memory& memory) {
+    if (shape.m == 0 || shape.n == 0) return;
+    for (int i = 0; i < count; ++i) {
+      multiplier(memory, shape, scale.value(memory), a.at(memory, i, in_a), b.at(memory, i, in_b), keep.value(memory),
+                 c.at(memory, i, in_c));
+    }
+  };
 }
 
-cublasStatus_t gemm(Call call, Shape shape, const void* alpha, Batch a, Batch b, const void* beta, Batch c, int count,
-                    cublasComputeType_t compute) {
-  return call.enqueue([&] {
-    require_size(count, "the batch count");
-    const Extent in_a = stored_extent(shape.transa, shape.m, shape.k, a.stride, "A");
-    const Extent in_b = stored_extent(shape.transb, shape.k, shape.n, b.stride, "B");
-    const Extent in_c = stored_extent(CUBLAS_OP_N, shape.m, shape.n, c.stride, "C");
-    const cudaDataType factors = factor_type(compute, a.type, b.type, c.type);
-    return [=, scale = call.factor_at(alpha, factors, "alpha"),
-            keep = call.factor_at(beta, factors, "beta")](const Memory& memory) {
-      if (shape.m == 0 || shape.n == 0) return;
-      for (int i = 0; i < count; ++i) {
-        multiplier(factors)(memory, shape, scale.value(memory), a.at(memory, i, in_a), b.at(memory, i, in_b),
-                            keep.value(memory), c.at(memory, i, in_c));
-      }
-    };
+#define SHAPE_PARAMETERS cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
+
+void gemm_strided_ex(Call call, SHAPE_PARAMETERS, const void* alpha, const void* a, cudaDataType a_type, int lda,
+                     long long a_step, const void* b, cudaDataType b_type, int ldb, long long b_step, const void* beta,
+                     void* c, cudaDataType c_type, int ldc, long long c_step, int count, cublasComputeType_t compute,
+                     cublasGemmAlgo_t) {
+  call.enqueue(products(call, {transa, transb, m, n, k}, alpha, {a, a_type, lda, a_step}, {b, b_type, ldb, b_step},
+                        beta, {c, c_type, ldc, c_step}, count, compute));
+}
+
+void gemm_batched_ex(Call call, SHAPE_PARAMETERS, const void* alpha, const void* a, cudaDataType a_type, int lda,
+                     const void* b, cudaDataType b_type, int ldb, const void* beta, const void* c, cudaDataType c_type,
+                     int ldc, int count, cublasComputeType_t compute, cublasGemmAlgo_t) {
+  call.enqueue(products(call, {transa, transb, m, n, k}, alpha, listed(a, a_type, lda), listed(b, b_type, ldb), beta,
+                        listed(c, c_type, ldc), count, compute));
+}
+
+void gemm_ex(Call call, SHAPE_PARAMETERS, const void* alpha, const void* a, cudaDataType a_type, int lda, const void* b,
+             cudaDataType b_type, int ldb, const void* beta, void* c, cudaDataType c_type, int ldc,
+             cublasComputeType_t compute, cublasGemmAlgo_t) {
+  call.enqueue(products(call, {transa, transb, m, n, k}, alpha, {a, a_type, lda}, {b, b_type, ldb}, beta,
+                        {c, c_type, ldc}, 1, compute));
+}
+
+template <class T>
+void gemm_single_ex(Call call, SHAPE_PARAMETERS, const T* alpha, const void* a, cudaDataType a_type, int lda,
+                    const void* b, cudaDataType b_type, int ldb, const T* beta, void* c, cudaDataType c_type, int ldc) {
+  if (factor_type(CUBLAS_COMPUTE_32F, a_type, b_type, c_type) != type_of<T>)
+    fail(CUBLAS_STATUS_NOT_SUPPORTED, "the matrices and the factors must all be real or all be complex");
+  gemm_ex(call, transa, transb, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
+          CUBLAS_COMPUTE_32F, {});
+}
+
+// Everything but the lists of matrices is in host memory, with one entry for each group.
+template <class Int>
+void gemm_grouped_ex(Call call, const cublasOperation_t* transa, const cublasOperation_t* transb, const Int* m,
+                     const Int* n, const Int* k, const void* alpha, const void* a, cudaDataType a_type, const Int* lda,
+                     const void* b, cudaDataType b_type, const Int* ldb, const void* beta, const void* c,
+                     cudaDataType c_type, const Int* ldc, int groups, const Int* counts, cublasComputeType_t compute) {
+  require_size(groups, "the group count");
+  if (groups == 0) return;
+  if (call.has_device_factors()) fail(CUBLAS_STATUS_NOT_SUPPORTED, "groups need CUBLAS_POINTER_MODE_HOST");
+  for (const void* array :
+       std::initializer_list<const void*>{transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, counts})
+    required(static_cast<const char*>(array), "an array");
+  const size_t factor_size = element_size(factor_type(compute, a_type, b_type, c_type));
+  std::vector<Products> work;
+  for (int64_t group = 0, done = 0; group < groups; done += counts[group++]) {
+    const auto size = [&](const Int* sizes) { return narrowed_size(sizes[group]); };
+    const auto rest = [&](const void* list) { return static_cast<const char*>(list) + done * sizeof(void*); };
+    const auto own = [&](const void* factors) { return static_cast<const char*>(factors) + group * factor_size; };
+    work.push_back(products(call, {transa[group], transb[group], size(m), size(n), size(k)}, own(alpha),
+                            listed(rest(a), a_type, size(lda)), listed(rest(b), b_type, size(ldb)), own(beta),
+                            listed(rest(c), c_type, size(ldc)), size(counts), compute));
+  }
+  call.enqueue([=](const Memory& memory) {
+    for (const Products& group : work) group(memory);
   });
 }
 
 template <class T>
-constexpr cudaDataType type = Call::type_of<T>();
+constexpr cublasComputeType_t compute_type_of =
+    type_of<T> == CUDA_R_16F                               ? CUBLAS_COMPUTE_16F
+    : type_of<T> == CUDA_R_32F || type_of<T> == CUDA_C_32F ? CUBLAS_COMPUTE_32F
+                                                           : CUBLAS_COMPUTE_64F;
+
+template <class T>
+void gemm(Call call, SHAPE_PARAMETERS, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c,
+          int ldc) {
+  gemm_ex(call, transa, transb, m, n, k, alpha, a, type_of<T>, lda, b, type_of<T>, ldb, beta, c, type_of<T>, ldc,
+          compute_type_of<T>, {});
+}
+
+template <class T>
+void gemm_batched(Call call, SHAPE_PARAMETERS, const T* alpha, const void* a, int lda, const void* b, int ldb,
+                  const T* beta, const void* c, int ldc, int count) {
+  gemm_batched_ex(call, transa, transb, m, n, k, alpha, a, type_of<T>, lda, b, type_of<T>, ldb, beta, c, type_of<T>,
+                  ldc, count, compute_type_of<T>, {});
+}
+
+template <class T>
+void gemm_strided(Call call, SHAPE_PARAMETERS, const T* alpha, const T* a, int lda, long long a_step, const T* b,
+                  int ldb, long long b_step, const T* beta, T* c, int ldc, long long c_step, int count) {
+  gemm_strided_ex(call, transa, transb, m, n, k, alpha, a, type_of<T>, lda, a_step, b, type_of<T>, ldb, b_step, beta, c,
+                  type_of<T>, ldc, c_step, count, compute_type_of<T>, {});
+}
+
+template <class T, class Int>
+void gemm_grouped(Call call, const cublasOperation_t* transa, const cublasOperation_t* transb, const Int* m,
+                  const Int* n, const Int* k, const T* alpha, const void* a, const Int* lda, const void* b,
+                  const Int* ldb, const T* beta, const void* c, const Int* ldc, int groups, const Int* counts) {
+  gemm_grouped_ex(call, transa, transb, m, n, k, alpha, a, type_of<T>, lda, b, type_of<T>, ldb, beta, c, type_of<T>,
+                  ldc, groups, counts, compute_type_of<T>);
+}
 
 }  // namespace
 
-#define SHAPE_PARAMETERS cublasOperation_t transa, cublasOperation_t transb, int m, int n, int k
-#define SHAPE {transa, transb, m, n, k}
+#define BATCHED_PRODUCTS(name, T)             \
+  ROUTINE(name##Batched, 14, gemm_batched<T>) \
+  ROUTINE(name##StridedBatched, 17, gemm_strided<T>)
+#define PRODUCTS(X, T) ROUTINE_V2(X##gemm, 13, gemm<T>) BATCHED_PRODUCTS(X##gemm, T)
+EACH_TYPE(PRODUCTS)
+ROUTINE(Hgemm, 13, gemm<__half>)
+BATCHED_PRODUCTS(Hgemm, __half)
+ROUTINE(SgemmGroupedBatched, 15, gemm_grouped<float, Index>)
+ROUTINE(DgemmGroupedBatched, 15, gemm_grouped<double, Index>)
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define PRODUCTS(X, T, compute)                                                                                       \
-  ROUTINE(X##gemm, gemm,                                                                                              \
-          (SHAPE_PARAMETERS, const T* alpha, const T* a, int lda, const T* b, int ldb, const T* beta, T* c, int ldc), \
-          SHAPE, alpha, {a, type<T>, lda}, {b, type<T>, ldb}, beta, {c, type<T>, ldc}, 1, compute)                    \
-  ROUTINE(X##gemmBatched, gemm,                                                                                       \
-          (SHAPE_PARAMETERS, const T* alpha, const T* const a[], int lda, const T* const b[], int ldb, const T* beta, \
-           T* const c[], int ldc, int count),                                                                         \
-          SHAPE, alpha, listed(a, type<T>, lda), listed(b, type<T>, ldb), beta, listed(c, type<T>, ldc), count,       \
-          compute)                                                                                                    \
-  ROUTINE(X##gemmStridedBatched, gemm,                                                                                \
-          (SHAPE_PARAMETERS, const T* alpha, const T* a, int lda, long long stride_a, const T* b, int ldb,            \
-           long long stride_b, const T* beta, T* c, int ldc, long long stride_c, int count),                          \
-          SHAPE, alpha, {a, type<T>, lda, stride_a}, {b, type<T>, ldb, stride_b}, beta, {c, type<T>, ldc, stride_c},  \
-          count, compute)
-// NOLINTEND(bugprone-macro-parentheses)
-PRODUCTS(H, __half, CUBLAS_COMPUTE_16F)
-PRODUCTS(S, float, CUBLAS_COMPUTE_32F)
-PRODUCTS(D, double, CUBLAS_COMPUTE_64F)
-PRODUCTS(C, cuComplex, CUBLAS_COMPUTE_32F)
-PRODUCTS(Z, cuDoubleComplex, CUBLAS_COMPUTE_64F)
+// Gauss's three multiplications only change the rounding.
+ROUTINE(Cgemm3m, 13, gemm<cuComplex>)
+ROUTINE(Zgemm3m, 13, gemm<cuDoubleComplex>)
+BATCHED_PRODUCTS(Cgemm3m, cuComplex)
+ROUTINE(Cgemm3mEx, 16, gemm_single_ex<cuComplex>)
 
-ROUTINE(SgemmEx, gemm,
-        (SHAPE_PARAMETERS, const float* alpha, const void* a, cudaDataType a_type, int lda, const void* b,
-         cudaDataType b_type, int ldb, const float* beta, void* c, cudaDataType c_type, int ldc),
-        SHAPE, alpha, {a, a_type, lda}, {b, b_type, ldb}, beta, {c, c_type, ldc}, 1, CUBLAS_COMPUTE_32F)
-
-ROUTINE(GemmEx, gemm,
-        (SHAPE_PARAMETERS, const void* alpha, const void* a, cudaDataType a_type, int lda, const void* b,
-         cudaDataType b_type, int ldb, const void* beta, void* c, cudaDataType c_type, int ldc,
-         cublasComputeType_t compute, cublasGemmAlgo_t),
-        SHAPE, alpha, {a, a_type, lda}, {b, b_type, ldb}, beta, {c, c_type, ldc}, 1, compute)
-
-ROUTINE(GemmBatchedEx, gemm,
-        (SHAPE_PARAMETERS, const void* alpha, const void* const a[], cudaDataType a_type, int lda,
-         const void* const b[], cudaDataType b_type, int ldb, const void* beta, void* const c[], cudaDataType c_type,
-         int ldc, int count, cublasComputeType_t compute, cublasGemmAlgo_t),
-        SHAPE, alpha, listed(a, a_type, lda), listed(b, b_type, ldb), beta, listed(c, c_type, ldc), count, compute)
-
-ROUTINE(GemmStridedBatchedEx, gemm,
-        (SHAPE_PARAMETERS, const void* alpha, const void* a, cudaDataType a_type, int lda, long long stride_a,
-         const void* b, cudaDataType b_type, int ldb, long long stride_b, const void* beta, void* c,
-         cudaDataType c_type, int ldc, long long stride_c, int count, cublasComputeType_t compute, cublasGemmAlgo_t),
-        SHAPE, alpha, {a, a_type, lda, stride_a}, {b, b_type, ldb, stride_b}, beta, {c, c_type, ldc, stride_c}, count,
-        compute)
+ROUTINE(SgemmEx, 16, gemm_single_ex<float>)
+ROUTINE(CgemmEx, 16, gemm_single_ex<cuComplex>)
+ROUTINE(GemmEx, 18, gemm_ex)
+ROUTINE(GemmBatchedEx, 19, gemm_batched_ex)
+ROUTINE(GemmStridedBatchedEx, 22, gemm_strided_ex)
+ROUTINE(GemmGroupedBatchedEx, 19, gemm_grouped_ex<Index>)
 
 }  // namespace anywarp::libraries

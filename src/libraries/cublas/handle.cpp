@@ -2,47 +2,50 @@
 
 #include <memory>
 
+#include "libraries/cublas/entry.hpp"
+
 namespace anywarp::libraries {
 
-cublasStatus_t Call::compute(void* result, cudaDataType type, std::function<AnyNumber(const Memory&)> work) const {
-  return blas_call(function, [&] {
-    const cublasContext& state = context();
-    const size_t size = element_size(type);
-    required(static_cast<char*>(result), "the result");
-    if (state.pointer_mode == CUBLAS_POINTER_MODE_DEVICE) {
-      libraries::enqueue(state.stream, [=](const Memory& memory) {
-        store_number(memory.locate(result, {}, size, Use::write), type, work(memory));
-      });
-      return;
-    }
-    const auto value = std::make_shared<AnyNumber>();
-    libraries::enqueue(state.stream, [=](const Memory& memory) { *value = work(memory); });
-    expect_success(cudaStreamSynchronize(state.stream));
-    store_number(result, type, *value);
-  });
+void Call::compute(void* result, cudaDataType type, std::function<AnyNumber(const Memory&)> work) const {
+  const size_t size = element_size(type);
+  required(static_cast<char*>(result), "the result");
+  if (has_device_factors()) {
+    enqueue(
+        [=](const Memory& memory) { store_number(memory.locate(result, {}, size, Use::write), type, work(memory)); });
+    return;
+  }
+  const auto value = std::make_shared<AnyNumber>();
+  enqueue([=](const Memory& memory) { *value = work(memory); });
+  expect_success(cudaStreamSynchronize(context.stream));
+  store_number(result, type, *value);
 }
 
 namespace {
 
-template <class T>
-cublasStatus_t set(Call call, T cublasContext::* setting, T value) {
-  return blas_call(call.function, [&] { call.context().*setting = value; });
+template <class T, T cublasContext::* Setting>
+void set(Call call, T value) {
+  if constexpr (std::is_same_v<T, int>) require_size(value, "the count");
+  call.context.*Setting = value;
 }
 
-template <class T>
-cublasStatus_t get(Call call, T cublasContext::* setting, T* value) {
-  return blas_call(call.function, [&] { required(value, "the result") = call.context().*setting; });
+template <class T, T cublasContext::* Setting>
+void get(Call call, T* value) {
+  required(value, "the result") = call.context.*Setting;
 }
+
+// A hint: no routine here needs a workspace.
+void set_workspace(Call, void*, size_t) {}
 
 }  // namespace
 
-#define SETTING(Name, T, member)                                    \
-  ROUTINE(Set##Name, set, (T value), &cublasContext::member, value) \
-  ROUTINE(Get##Name, get, (std::add_pointer_t<T> value), &cublasContext::member, value)
-SETTING(Stream, cudaStream_t, stream)
-SETTING(PointerMode, cublasPointerMode_t, pointer_mode)
-SETTING(MathMode, cublasMath_t, math_mode)
-SETTING(AtomicsMode, cublasAtomicsMode_t, atomics_mode)
+#define SETTING(define, Name, T, member) \
+  define(Set##Name, 1, set<T, &cublasContext::member>) define(Get##Name, 1, get<T, &cublasContext::member>)
+SETTING(ENTRY_V2, Stream, cudaStream_t, stream)
+SETTING(ENTRY_V2, PointerMode, cublasPointerMode_t, pointer_mode)
+SETTING(ENTRY, MathMode, cublasMath_t, math_mode)
+SETTING(ENTRY, AtomicsMode, cublasAtomicsMode_t, atomics_mode)
+SETTING(ENTRY, SmCountTarget, int, multiprocessors)
+ENTRY_V2(SetWorkspace, 2, set_workspace)
 
 extern "C" {
 
@@ -55,20 +58,24 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  return blas_call(__func__, [&] { delete &Call{nullptr, handle}.context(); });
+  return blas_call(__func__, [&] { delete &required(handle, "the handle", CUBLAS_STATUS_NOT_INITIALIZED); });
 }
 
 cublasStatus_t cublasGetVersion(cublasHandle_t, int* version) {
   return blas_call(__func__, [&] { required(version, "version") = CUBLAS_VERSION; });
 }
 
-// A hint: no routine here needs a workspace.
-cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void*, size_t) {
-  return blas_call(__func__, [&] { Call{nullptr, handle}.context(); });
+cublasStatus_t cublasGetProperty(libraryPropertyType part, int* value) {
+  return blas_call(__func__, [&] { required(value, "the result") = version_part(part); });
 }
 
+size_t cublasGetCudartVersion() { return CUDART_VERSION; }
 const char* cublasGetStatusName(cublasStatus_t status) { return status_name(status); }
 const char* cublasGetStatusString(cublasStatus_t status) { return status_text(status); }
 }
+
+ALIAS(Create_v2, Create)
+ALIAS(Destroy_v2, Destroy)
+ALIAS(GetVersion_v2, GetVersion)
 
 }  // namespace anywarp::libraries

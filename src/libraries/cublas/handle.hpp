@@ -10,53 +10,59 @@ struct cublasContext {
   cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
   cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
   cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
+  int multiprocessors = 0;
 };
 
 namespace anywarp::libraries {
 
-// One call of a routine.
-struct Call {
-  const char* function;
-  cublasHandle_t handle;
+template <class T>
+inline constexpr cudaDataType type_of = by_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
+template <>
+inline constexpr cudaDataType type_of<__half> = CUDA_R_16F;
+template <>
+inline constexpr cudaDataType type_of<__nv_bfloat16> = CUDA_R_16BF;
 
-  cublasContext& context() const { return required(handle, "the handle", CUBLAS_STATUS_NOT_INITIALIZED); }
+// A factor whose type is known.
+template <class T>
+struct TypedFactor : Factor {
+  Number<T> operator()(const Memory& memory) const { return as<Number<T>>(value(memory)); }
+};
+
+// One call of a routine, which checks its arguments and then hands over its work.
+struct Call {
+  cublasContext& context;
+
+  bool has_device_factors() const { return context.pointer_mode == CUBLAS_POINTER_MODE_DEVICE; }
 
   Factor factor_at(const void* pointer, cudaDataType type, const char* name) const {
-    return {pointer, type, context().pointer_mode == CUBLAS_POINTER_MODE_DEVICE, name};
+    return {pointer, type, has_device_factors(), name};
   }
 
   template <class T>
-  Factor factor_at(const T* pointer, const char* name) const {
-    return factor_at(pointer, type_of<T>(), name);
+  TypedFactor<T> factor_at(const T* pointer, const char* name) const {
+    return {factor_at(pointer, type_of<T>, name)};
   }
 
-  // `prepare` checks the arguments and returns the work.
-  cublasStatus_t enqueue(auto prepare) const {
-    return blas_call(function, [&] {
-      auto* const stream = context().stream;
-      libraries::enqueue(stream, prepare());
-    });
-  }
+  void enqueue(std::function<void(const Memory&)> work) const { libraries::enqueue(context.stream, std::move(work)); }
 
   // For work that gives one number. In host pointer mode this waits for it.
-  cublasStatus_t compute(void* result, cudaDataType type, std::function<AnyNumber(const Memory&)> work) const;
+  void compute(void* result, cudaDataType type, std::function<AnyNumber(const Memory&)> work) const;
+};
 
-  template <class T>
-  static constexpr cudaDataType type_of() {
-    if constexpr (std::is_same_v<T, __half>) {
-      return CUDA_R_16F;
-    } else {
-      return by_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
-    }
+// Matrices that lie `step` elements apart, or whose addresses are listed in device memory.
+struct Batch {
+  const void* data;
+  cudaDataType type;
+  int stride;
+  long long step = 0;
+  bool is_list = false;
+
+  Matrix at(const Memory& memory, int index, Extent extent) const {
+    if (is_list) return {*memory.reads(static_cast<const void* const*>(data) + index), type, extent};
+    return Matrix{data, type, extent}.advanced(index * step);
   }
 };
 
-// Defines cublasNAME(handle, PARAMETERS) as IMPLEMENTATION(call, ARGUMENTS).
-#define ROUTINE(name, implementation, parameters, ...)                               \
-  extern "C" cublasStatus_t cublas##name(cublasHandle_t handle, UNPACK parameters) { \
-    return implementation(Call{__func__, handle}, __VA_ARGS__);                      \
-  }
-#define UNPACK(...) __VA_ARGS__
-#define EACH_TYPE(define) define(S, float) define(D, double) define(C, cuComplex) define(Z, cuDoubleComplex)
+inline Batch listed(const void* list, cudaDataType type, int stride) { return {list, type, stride, 0, true}; }
 
 }  // namespace anywarp::libraries

@@ -1,7 +1,7 @@
 // Batches of LU factorisations, and the solutions and inverses that come from them. Null pivots mean no pivoting.
 #include <algorithm>
 
-#include "libraries/cublas/handle.hpp"
+#include "libraries/cublas/entry.hpp"
 
 namespace anywarp::libraries {
 namespace {
@@ -60,70 +60,82 @@ const int* pivots_of(const Memory& memory, const int* pivots, int n, int64_t ind
 }
 
 template <class T>
-cublasStatus_t getrf(Call call, int n, T* const a[], int lda, int* pivots, int* info, int count) {
-  return call.enqueue([&] {
-    require_size(count, "the batch count");
-    return [=, in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A")](const Memory& memory) {
-      for (int64_t i = 0; i < count; ++i) {
-        auto* const lu = numbers(memory.writes(*memory.reads(a + i), in_a));
-        factorise(n, lu, lda, pivots ? memory.writes(pivots + i * n, {n}) : nullptr);
-        *memory.writes(info + i) = first_zero_pivot(n, lu, lda);
-      }
-    };
+void getrf(Call call, int n, T* const a[], int lda, int* pivots, int* info, int count) {
+  require_size(count, "the batch count");
+  call.enqueue([=, in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A")](const Memory& memory) {
+    for (int64_t i = 0; i < count; ++i) {
+      auto* const lu = numbers(memory.updates(*memory.reads(a + i), in_a));
+      factorise(n, lu, lda, pivots ? memory.writes(pivots + i * n, {n}) : nullptr);
+      *memory.writes(info + i) = first_zero_pivot(n, lu, lda);
+    }
   });
 }
 
 template <class T>
-cublasStatus_t getrs(Call call, cublasOperation_t trans, int n, int columns, const T* const a[], int lda,
-                     const int* pivots, T* const b[], int ldb, int* host_info, int count) {
-  return call.enqueue([&] {
-    require_size(count, "the batch count");
-    const Extent in_a = stored_extent(trans, n, n, lda, "A"), in_b = stored_extent(CUBLAS_OP_N, n, columns, ldb, "B");
-    required(host_info, "info") = 0;
-    return [=](const Memory& memory) {
-      for (int i = 0; i < count; ++i) {
-        solve(trans, n, columns, numbers(memory.reads(*memory.reads(a + i), in_a)), lda,
-              pivots_of(memory, pivots, n, i), numbers(memory.writes(*memory.reads(b + i), in_b)), ldb);
-      }
-    };
+void getrs(Call call, cublasOperation_t trans, int n, int columns, const T* const a[], int lda, const int* pivots,
+           T* const b[], int ldb, int* host_info, int count) {
+  require_size(count, "the batch count");
+  const Extent in_a = stored_extent(trans, n, n, lda, "A"), in_b = stored_extent(CUBLAS_OP_N, n, columns, ldb, "B");
+  required(host_info, "info") = 0;
+  call.enqueue([=](const Memory& memory) {
+    for (int i = 0; i < count; ++i) {
+      solve(trans, n, columns, numbers(memory.reads(*memory.reads(a + i), in_a)), lda, pivots_of(memory, pivots, n, i),
+            numbers(memory.updates(*memory.reads(b + i), in_b)), ldb);
+    }
+  });
+}
+
+// Gives the position of the first zero pivot.
+template <class T>
+int invert(int n, const T* lu, int stride, const int* pivots, T* inverse, int ldc) {
+  for (int64_t column = 0; column < n; ++column) {
+    std::fill_n(inverse + column * ldc, n, T{});
+    inverse[column * ldc + column] = 1;
+  }
+  solve(CUBLAS_OP_N, n, n, lu, stride, pivots, inverse, ldc);
+  return first_zero_pivot(n, lu, stride);
+}
+
+template <class T>
+void getri(Call call, int n, const T* const a[], int lda, const int* pivots, T* const c[], int ldc, int* info,
+           int count) {
+  require_size(count, "the batch count");
+  const Extent in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A"), in_c = stored_extent(CUBLAS_OP_N, n, n, ldc, "C");
+  call.enqueue([=](const Memory& memory) {
+    for (int i = 0; i < count; ++i) {
+      *memory.writes(info + i) =
+          invert(n, numbers(memory.reads(*memory.reads(a + i), in_a)), lda, pivots_of(memory, pivots, n, i),
+                 numbers(memory.writes(*memory.reads(c + i), in_c)), ldc);
+    }
   });
 }
 
 template <class T>
-cublasStatus_t getri(Call call, int n, const T* const a[], int lda, const int* pivots, T* const c[], int ldc, int* info,
-                     int count) {
-  return call.enqueue([&] {
-    require_size(count, "the batch count");
-    const Extent in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A"), in_c = stored_extent(CUBLAS_OP_N, n, n, ldc, "C");
-    return [=](const Memory& memory) {
-      for (int i = 0; i < count; ++i) {
-        const auto* const lu = numbers(memory.reads(*memory.reads(a + i), in_a));
-        auto* const inverse = numbers(memory.writes(*memory.reads(c + i), in_c));
-        for (int64_t column = 0; column < n; ++column) {
-          std::fill_n(inverse + column * ldc, n, Number<T>{});
-          inverse[column * ldc + column] = 1;
-        }
-        solve(CUBLAS_OP_N, n, n, lu, lda, pivots_of(memory, pivots, n, i), inverse, ldc);
-        *memory.writes(info + i) = first_zero_pivot(n, lu, lda);
-      }
-    };
+void matinv(Call call, int n, const T* const a[], int lda, T* const c[], int ldc, int* info, int count) {
+  require_size(count, "the batch count");
+  if (n > 32) fail(CUBLAS_STATUS_INVALID_VALUE, "n is {}: above 32, use getrfBatched and getriBatched", n);
+  const Extent in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A"), in_c = stored_extent(CUBLAS_OP_N, n, n, ldc, "C");
+  if (n == 0) return;
+  call.enqueue([=](const Memory& memory) {
+    std::vector<Number<T>> lu(static_cast<size_t>(n) * n);
+    std::vector<int> pivots(n);
+    for (int i = 0; i < count; ++i) {
+      const auto* const matrix = numbers(memory.reads(*memory.reads(a + i), in_a));
+      for (int64_t column = 0; column < n; ++column) std::copy_n(matrix + column * lda, n, &lu[column * n]);
+      factorise(n, lu.data(), n, pivots.data());
+      *memory.writes(info + i) =
+          invert(n, lu.data(), n, pivots.data(), numbers(memory.writes(*memory.reads(c + i), in_c)), ldc);
+    }
   });
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define LU_ROUTINES(X, T)                                                                                             \
-  ROUTINE(X##getrfBatched, getrf, (int n, T* const a[], int lda, int* pivots, int* info, int count), n, a, lda,       \
-          pivots, info, count)                                                                                        \
-  ROUTINE(X##getrsBatched, getrs,                                                                                     \
-          (cublasOperation_t trans, int n, int columns, const T* const a[], int lda, const int* pivots, T* const b[], \
-           int ldb, int* info, int count),                                                                            \
-          trans, n, columns, a, lda, pivots, b, ldb, info, count)                                                     \
-  ROUTINE(X##getriBatched, getri,                                                                                     \
-          (int n, const T* const a[], int lda, const int* pivots, T* const c[], int ldc, int* info, int count), n, a, \
-          lda, pivots, c, ldc, info, count)
+#define LU_ROUTINES(X, T)              \
+  ENTRY(X##getrfBatched, 6, getrf<T>)  \
+  ENTRY(X##getrsBatched, 10, getrs<T>) \
+  ENTRY(X##getriBatched, 8, getri<T>)  \
+  ENTRY(X##matinvBatched, 7, matinv<T>)
 EACH_TYPE(LU_ROUTINES)
-// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace anywarp::libraries

@@ -1,118 +1,186 @@
-// Level 3 apart from the general product, and the sum of two matrices.
-#include "libraries/cublas/handle.hpp"
+// Level 3 for symmetric, Hermitian and triangular matrices.
+#include "libraries/cublas/entry.hpp"
+#include "libraries/cublas/storage.hpp"
 
 namespace anywarp::libraries {
 namespace {
 
 // The square matrix that multiplies one of m by n from `side`.
-Extent square_extent(cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, int lda) {
+Storage square_beside(cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, int lda) {
   require_choice(side, CUBLAS_SIDE_RIGHT, "cublasSideMode_t");
-  require_choice(uplo, CUBLAS_FILL_MODE_UPPER, "cublasFillMode_t");
-  const int order = side == CUBLAS_SIDE_LEFT ? m : n;
-  return stored_extent(CUBLAS_OP_N, order, order, lda, "A");
+  return Storage::triangle(Form::full, uplo, side == CUBLAS_SIDE_LEFT ? m : n, lda);
 }
 
-template <class T>
-cublasStatus_t symm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const T* alpha, const T* a,
-                    int lda, const T* b, int ldb, const T* beta, T* c, int ldc) {
-  return call.enqueue([&] {
-    const Extent in_a = square_extent(side, uplo, m, n, lda);
-    const Extent in_b = stored_extent(CUBLAS_OP_N, m, n, ldb, "B"), in_c = stored_extent(CUBLAS_OP_N, m, n, ldc, "C");
-    return [=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-      BLAS(T, symm)(CblasColMajor, to_cblas(side), to_cblas(uplo), m, n, factor(as<Number<T>>(scale.value(memory))),
-                    memory.reads(a, in_a), lda, memory.reads(b, in_b), ldb, factor(as<Number<T>>(keep.value(memory))),
-                    memory.writes(c, in_c), ldc);
-    };
+template <class T, bool Hermitian>
+void symm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const T* alpha, const T* a, int lda,
+          const T* b, int ldb, const T* beta, T* c, int ldc) {
+  const Storage stored = square_beside(side, uplo, m, n, lda);
+  const Extent in_b = stored_extent(CUBLAS_OP_N, m, n, ldb, "B"), in_c = stored_extent(CUBLAS_OP_N, m, n, ldc, "C");
+  if (m == 0 || n == 0) return;
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+    const auto routine = Hermitian ? BLAS_HERMITIAN(T, symm, hemm) : BLAS(T, symm);
+    routine(CblasColMajor, to_cblas(side), to_cblas(uplo), m, n, factor(scale(memory)),
+            stored.locate(memory, a, Use::read), lda, memory.reads(b, in_b), ldb, factor(keep(memory)),
+            static_cast<T*>(memory.locate(c, in_c, sizeof(T), use_with(keep(memory)))), ldc);
   });
 }
 
-template <class T>
-cublasStatus_t syrk(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a,
-                    int lda, const T* beta, T* c, int ldc) {
-  return call.enqueue([&] {
-    require_choice(uplo, CUBLAS_FILL_MODE_UPPER, "cublasFillMode_t");
-    const Extent in_a = stored_extent(trans, n, k, lda, "A"), in_c = stored_extent(CUBLAS_OP_N, n, n, ldc, "C");
-    return [=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-      BLAS(T, syrk)(CblasColMajor, to_cblas(uplo), trans == CUBLAS_OP_N ? CblasNoTrans : CblasTrans, n, k,
-                    factor(as<Number<T>>(scale.value(memory))), memory.reads(a, in_a), lda,
-                    factor(as<Number<T>>(keep.value(memory))), memory.writes(c, in_c), ldc);
-    };
+// Some factors of the Hermitian routines are real.
+template <class T, bool Hermitian>
+using MirroredFactor = std::conditional_t<Hermitian, RealPart<T>, T>;
+
+// An update of a triangle of C from matrices that are n by k after `trans`.
+struct RankUpdate {
+  Storage stored;
+  Extent in_a, in_b;
+  CBLAS_TRANSPOSE operation;
+
+  RankUpdate(bool is_hermitian, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, int lda, int ldb, int ldc)
+      : stored(Storage::triangle(Form::full, uplo, n, ldc, 0, "C")),
+        in_a(stored_extent(trans, n, k, lda, "A")),
+        in_b(stored_extent(trans, n, k, ldb, "B")),
+        operation(trans == CUBLAS_OP_N ? CblasNoTrans
+                  : is_hermitian       ? CblasConjTrans
+                                       : CblasTrans) {}
+};
+
+template <class T, bool Hermitian>
+void syrk(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k,
+          const MirroredFactor<T, Hermitian>* alpha, const T* a, int lda, const MirroredFactor<T, Hermitian>* beta,
+          T* c, int ldc) {
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, lda, ldc);
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+    const auto routine = std::get<Hermitian>(std::pair{BLAS(T, syrk), BLAS_HERMITIAN(T, syrk, herk)});
+    routine(CblasColMajor, to_cblas(uplo), update.operation, n, k, factor(scale(memory)), memory.reads(a, update.in_a),
+            lda, factor(keep(memory)), update.stored.locate(memory, c, use_with(keep(memory))), ldc);
   });
 }
 
-template <class T>
-cublasStatus_t trsm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,
-                    cublasDiagType_t diag, int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb) {
-  return call.enqueue([&] {
-    require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
-    require_choice(diag, CUBLAS_DIAG_UNIT, "cublasDiagType_t");
-    const Extent in_a = square_extent(side, uplo, m, n, lda), in_b = stored_extent(CUBLAS_OP_N, m, n, ldb, "B");
-    return [=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
-      BLAS(T, trsm)(CblasColMajor, to_cblas(side), to_cblas(uplo), to_cblas(trans), to_cblas(diag), m, n,
-                    factor(as<Number<T>>(scale.value(memory))), memory.reads(a, in_a), lda, memory.writes(b, in_b),
-                    ldb);
-    };
+template <bool Hermitian>
+void syrk_ex(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k,
+             const MirroredFactor<cuComplex, Hermitian>* alpha, const void* a, cudaDataType a_type, int lda,
+             const MirroredFactor<cuComplex, Hermitian>* beta, void* c, cudaDataType c_type, int ldc) {
+  if (a_type != CUDA_C_32F || c_type != CUDA_C_32F)
+    fail(CUBLAS_STATUS_NOT_SUPPORTED, "only matrices of CUDA_C_32F are supported");
+  syrk<cuComplex, Hermitian>(call, uplo, trans, n, k, alpha, static_cast<const cuComplex*>(a), lda, beta,
+                             static_cast<cuComplex*>(c), ldc);
+}
+
+template <class T, bool Hermitian>
+void syr2k(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda,
+           const T* b, int ldb, const MirroredFactor<T, Hermitian>* beta, T* c, int ldc) {
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+    const auto routine = std::get<Hermitian>(std::pair{BLAS(T, syr2k), BLAS_HERMITIAN(T, syr2k, her2k)});
+    routine(CblasColMajor, to_cblas(uplo), update.operation, n, k, factor(scale(memory)), memory.reads(a, update.in_a),
+            lda, memory.reads(b, update.in_b), ldb, factor(keep(memory)),
+            update.stored.locate(memory, c, use_with(keep(memory))), ldc);
   });
 }
 
-// A term of geam. With a factor of 0 its matrix is not read, and may be null.
-template <class T>
-auto term(const Memory& memory, const Factor& scale, cublasOperation_t operation, const T* matrix, Extent extent) {
-  const auto by = as<Number<T>>(scale.value(memory));
-  const auto* const elements = by == Number<T>{} ? nullptr : numbers(memory.reads(matrix, extent));
-  return [=](int64_t row, int64_t column) {
-    if (!elements) return by;
-    if (operation == CUBLAS_OP_N) return by * elements[column * extent.stride + row];
-    const auto element = elements[row * extent.stride + column];
-    return by * (operation == CUBLAS_OP_C ? as<Number<T>>(std::conj(element)) : element);
-  };
-}
-
-template <class T>
-cublasStatus_t geam(Call call, cublasOperation_t transa, cublasOperation_t transb, int m, int n, const T* alpha,
-                    const T* a, int lda, const T* beta, const T* b, int ldb, T* c, int ldc) {
-  return call.enqueue([&] {
-    const Extent in_a = stored_extent(transa, m, n, lda, "A"), in_b = stored_extent(transb, m, n, ldb, "B");
-    const Extent in_c = stored_extent(CUBLAS_OP_N, m, n, ldc, "C");
-    if ((a == c && (transa != CUBLAS_OP_N || lda != ldc)) || (b == c && (transb != CUBLAS_OP_N || ldb != ldc))) {
-      fail(CUBLAS_STATUS_INVALID_VALUE, "C may be an operand only if that is not transposed and has C's stride");
-    }
-    return [=, scale_a = call.factor_at(alpha, "alpha"), scale_b = call.factor_at(beta, "beta")](const Memory& memory) {
-      const auto first = term(memory, scale_a, transa, a, in_a), second = term(memory, scale_b, transb, b, in_b);
-      auto* const sum = numbers(memory.writes(c, in_c));
-      // In bands, so that the lines of a transposed operand stay in the cache.
-      constexpr int64_t band = 64;
-      for (int64_t top = 0; top < m; top += band) {
-        for (int64_t column = 0; column < n; ++column) {
-          for (int64_t row = top; row < std::min<int64_t>(top + band, m); ++row)
-            sum[column * ldc + row] = first(row, column) + second(row, column);
+// One triangle of a general product, made in panels of columns.
+template <class T, bool Hermitian>
+void syrkx(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda,
+           const T* b, int ldb, const MirroredFactor<T, Hermitian>* beta, T* c, int ldc) {
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+    constexpr int panel_width = 128;
+    const Storage& stored = update.stored;
+    const auto kept = keep(memory);
+    const T *const left = memory.reads(a, update.in_a), *const right = memory.reads(b, update.in_b);
+    auto* const result = stored.locate(memory, c, use_with(kept));
+    const bool by_rows = trans == CUBLAS_OP_N;
+    const CBLAS_TRANSPOSE mirror = Hermitian ? CblasConjTrans : CblasTrans;
+    std::vector<Number<T>> panel(static_cast<size_t>(n) * std::min(n, panel_width));
+    for (int64_t first = 0; first < n; first += panel_width) {
+      const int64_t end = std::min<int64_t>(first + panel_width, n), top = stored.first_row(first);
+      BLAS(T, gemm)(CblasColMajor, update.operation, by_rows ? mirror : CblasNoTrans,
+                    static_cast<int>(stored.end_row(end - 1) - top), static_cast<int>(end - first), k,
+                    factor(scale(memory)), left + top * (by_rows ? 1 : lda), lda, right + first * (by_rows ? 1 : ldb),
+                    ldb, factor(Number<T>{}), &panel[top], n);
+      for (int64_t column = first; column < end; ++column) {
+        for (int64_t row = stored.first_row(column); row < stored.end_row(column); ++row) {
+          auto& element = result[column * ldc + row];
+          element = panel[(column - first) * n + row] + (kept == decltype(kept){} ? Number<T>{} : kept * element);
+          if (Hermitian && row == column) element = std::real(element);
         }
       }
-    };
+    }
   });
+}
+
+// C = alpha op(A) B, or the solution of op(A) C = alpha B, with A on either side. C may be B.
+template <class T>
+void triangular_matrices(Call call, bool solves, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,
+                         cublasDiagType_t diag, int m, int n, const T* alpha, Batch a, Batch b, Batch c, int count) {
+  require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
+  require_size(count, "the batch count");
+  const Storage stored = square_beside(side, uplo, m, n, a.stride).with_diagonal(diag);
+  const Extent in_b = stored_extent(CUBLAS_OP_N, m, n, b.stride, "B"),
+               in_c = stored_extent(CUBLAS_OP_N, m, n, c.stride, "C");
+  if (m == 0 || n == 0) return;
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
+    using Element = Number<T>;
+    const Element by = scale(memory);
+    for (int i = 0; i < count; ++i) {
+      if (by == Element{}) {
+        Elements<Element> result(memory, c.at(memory, i, in_c), Use::write);
+        for (int column = 0; column < n; ++column) std::fill_n(&result(0, column), m, by);
+        continue;
+      }
+      Elements<Element> input(memory, b.at(memory, i, in_b), Use::read),
+          result(memory, c.at(memory, i, in_c), Use::write);
+      for (int column = 0; column < n && input.data() != result.data(); ++column)
+        std::copy_n(&input(0, column), m, &result(0, column));
+      (solves ? BLAS(T, trsm) : BLAS(T, trmm))(
+          CblasColMajor, to_cblas(side), stored.half(), to_cblas(trans), stored.diagonal(), m, n, factor(by),
+          stored.locate(memory, static_cast<const T*>(a.at(memory, i, {}).data), Use::read), a.stride, result.data(),
+          c.stride);
+    }
+  });
+}
+
+template <class T>
+void trmm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag,
+          int m, int n, const T* alpha, const T* a, int lda, const T* b, int ldb, T* c, int ldc) {
+  triangular_matrices(call, false, side, uplo, trans, diag, m, n, alpha, {a, type_of<T>, lda}, {b, type_of<T>, ldb},
+                      {c, type_of<T>, ldc}, 1);
+}
+
+template <class T>
+void trsm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag,
+          int m, int n, const T* alpha, const T* a, int lda, T* b, int ldb) {
+  const Batch in_place{b, type_of<T>, ldb};
+  triangular_matrices(call, true, side, uplo, trans, diag, m, n, alpha, {a, type_of<T>, lda}, in_place, in_place, 1);
+}
+
+template <class T>
+void trsm_batched(Call call, cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans,
+                  cublasDiagType_t diag, int m, int n, const T* alpha, const void* a, int lda, const void* b, int ldb,
+                  int count) {
+  const Batch in_place = listed(b, type_of<T>, ldb);
+  triangular_matrices(call, true, side, uplo, trans, diag, m, n, alpha, listed(a, type_of<T>, lda), in_place, in_place,
+                      count);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define MATRIX_MATRIX_ROUTINES(X, T)                                                                                   \
-  ROUTINE(X##symm, symm,                                                                                               \
-          (cublasSideMode_t side, cublasFillMode_t uplo, int m, int n, const T* alpha, const T* a, int lda,            \
-           const T* b, int ldb, const T* beta, T* c, int ldc),                                                         \
-          side, uplo, m, n, alpha, a, lda, b, ldb, beta, c, ldc)                                                       \
-  ROUTINE(X##syrk, syrk,                                                                                               \
-          (cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda,          \
-           const T* beta, T* c, int ldc),                                                                              \
-          uplo, trans, n, k, alpha, a, lda, beta, c, ldc)                                                              \
-  ROUTINE(X##trsm, trsm,                                                                                               \
-          (cublasSideMode_t side, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int m, int n, \
-           const T* alpha, const T* a, int lda, T* b, int ldb),                                                        \
-          side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb)                                                        \
-  ROUTINE(X##geam, geam,                                                                                               \
-          (cublasOperation_t transa, cublasOperation_t transb, int m, int n, const T* alpha, const T* a, int lda,      \
-           const T* beta, const T* b, int ldb, T* c, int ldc),                                                         \
-          transa, transb, m, n, alpha, a, lda, beta, b, ldb, c, ldc)
+#define MIRRORED(start, ...)                     \
+  ROUTINE_V2(start##mm, 12, symm<__VA_ARGS__>)   \
+  ROUTINE_V2(start##rk, 10, syrk<__VA_ARGS__>)   \
+  ROUTINE_V2(start##r2k, 12, syr2k<__VA_ARGS__>) \
+  ROUTINE(start##rkx, 12, syrkx<__VA_ARGS__>)
+#define MATRIX_MATRIX_ROUTINES(X, T) \
+  MIRRORED(X##sy, T, false)          \
+  ROUTINE_V2(X##trmm, 13, trmm<T>)   \
+  ROUTINE_V2(X##trsm, 11, trsm<T>)   \
+  ROUTINE(X##trsmBatched, 12, trsm_batched<T>)
 EACH_TYPE(MATRIX_MATRIX_ROUTINES)
-// NOLINTEND(bugprone-macro-parentheses)
+MIRRORED(Che, cuComplex, true)
+MIRRORED(Zhe, cuDoubleComplex, true)
+ROUTINE(CsyrkEx, 12, syrk_ex<false>)
+ROUTINE(Csyrk3mEx, 12, syrk_ex<false>)
+ROUTINE(CherkEx, 12, syrk_ex<true>)
+ROUTINE(Cherk3mEx, 12, syrk_ex<true>)
 
 }  // namespace anywarp::libraries

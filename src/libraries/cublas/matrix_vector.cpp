@@ -1,107 +1,198 @@
-// Level 2: operations of a matrix and vectors.
-#include "libraries/cublas/handle.hpp"
+// Level 2: a matrix times a vector, and triangular systems.
+#include "libraries/cublas/entry.hpp"
+#include "libraries/cublas/vector.hpp"
 
 namespace anywarp::libraries {
 namespace {
 
-Extent vector_extent(int count, int increment, const char* name) {
-  require_increment(increment, name);
-  return strided(count, increment);
+// The strides of x and y are their increments.
+void gemv_batches(Call call, cublasOperation_t trans, int m, int n, Factor alpha, Batch a, Batch x, Factor beta,
+                  Batch y, int count) {
+  require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
+  require_size(count, "the batch count");
+  require_increment(y.stride, "incy");
+  const Extent in_a = stored_extent(CUBLAS_OP_N, m, n, a.stride, "A");
+  const int taken = trans == CUBLAS_OP_N ? n : m, given = trans == CUBLAS_OP_N ? m : n;
+  if (m == 0 || n == 0) return;
+  call.enqueue([=](const Memory& memory) {
+    with_arithmetic(y.type, [&]<class T>(T) {
+      const T scale = as<T>(alpha.value(memory)), keep = as<T>(beta.value(memory));
+      for (int i = 0; i < count; ++i) {
+        Elements<T> matrix(memory, a.at(memory, i, in_a), Use::read);
+        VectorElements<T> input(memory, {x.at(memory, i, {}).data, x.type, taken, x.stride}, Use::read);
+        VectorElements<T> output(memory, {y.at(memory, i, {}).data, y.type, given, y.stride}, use_with(keep));
+        // cuBLAS repeats x for an increment of 0, which OpenBLAS refuses.
+        const bool repeats = input.step() == 0;
+        const std::vector<T> repeated(repeats ? taken : 0, input[0]);
+        BLAS(T, gemv)(CblasColMajor, to_cblas(trans), m, n, factor(scale), matrix.data(), matrix.stride(),
+                      repeats ? repeated.data() : input.data(), repeats ? 1 : input.step(), factor(keep), output.data(),
+                      output.step());
+        output.store();
+      }
+    });
+  });
+}
+
+template <class In, class Scalar = In, class Out = In>
+void gemv_strided(Call call, cublasOperation_t trans, int m, int n, const Scalar* alpha, const In* a, int lda,
+                  long long a_step, const In* x, int incx, long long x_step, const Scalar* beta, Out* y, int incy,
+                  long long y_step, int count) {
+  gemv_batches(call, trans, m, n, call.factor_at(alpha, type_of<Scalar>, "alpha"), {a, type_of<In>, lda, a_step},
+               {x, type_of<In>, incx, x_step}, call.factor_at(beta, type_of<Scalar>, "beta"),
+               {y, type_of<Out>, incy, y_step}, count);
+}
+
+template <class In, class Scalar = In, class Out = In>
+void gemv_batched(Call call, cublasOperation_t trans, int m, int n, const Scalar* alpha, const void* a, int lda,
+                  const void* x, int incx, const Scalar* beta, const void* y, int incy, int count) {
+  gemv_batches(call, trans, m, n, call.factor_at(alpha, type_of<Scalar>, "alpha"), listed(a, type_of<In>, lda),
+               listed(x, type_of<In>, incx), call.factor_at(beta, type_of<Scalar>, "beta"),
+               listed(y, type_of<Out>, incy), count);
 }
 
 template <class T>
-cublasStatus_t gemv(Call call, cublasOperation_t trans, int m, int n, const T* alpha, const T* a, int lda, const T* x,
-                    int incx, const T* beta, T* y, int incy) {
-  return call.enqueue([&] {
-    require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
-    const Extent in_a = stored_extent(CUBLAS_OP_N, m, n, lda, "A");
-    const Extent in_x = strided(trans == CUBLAS_OP_N ? n : m, incx);
-    const Extent in_y = vector_extent(trans == CUBLAS_OP_N ? m : n, incy, "incy");
-    return [=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-      // cuBLAS repeats x for an increment of 0, which OpenBLAS refuses.
-      const T* vector = memory.reads(x, in_x);
-      std::vector<T> repeated;
-      if (incx == 0 && in_x.columns > 0) repeated.assign(in_x.columns, *vector), vector = repeated.data();
-      BLAS(T, gemv)(CblasColMajor, to_cblas(trans), m, n, factor(as<Number<T>>(scale.value(memory))),
-                    memory.reads(a, in_a), lda, vector, incx == 0 ? 1 : incx, factor(as<Number<T>>(keep.value(memory))),
-                    memory.writes(y, in_y), incy);
-    };
+void gemv(Call call, cublasOperation_t trans, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
+          const T* beta, T* y, int incy) {
+  gemv_strided(call, trans, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);
+}
+
+// `routine` takes alpha, A, x, beta and y, ready for CBLAS.
+template <class T>
+void stored_product(Call call, Storage stored, bool transposes, const T* alpha, const T* a, const T* x, int incx,
+                    const T* beta, T* y, int incy, auto routine) {
+  const Extent in_x = vector_extent(transposes ? stored.rows : stored.columns, incx, "incx");
+  const Extent in_y = vector_extent(transposes ? stored.columns : stored.rows, incy, "incy");
+  if (stored.rows == 0 || stored.columns == 0) return;
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+    routine(factor(scale(memory)), stored.locate(memory, a, Use::read), numbers(memory.reads(x, in_x)),
+            factor(keep(memory)), static_cast<Number<T>*>(memory.locate(y, in_y, sizeof(T), use_with(keep(memory)))));
   });
 }
 
 template <class T>
-cublasStatus_t symv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
-                    const T* beta, T* y, int incy) {
-  return call.enqueue([&] {
-    require_choice(uplo, CUBLAS_FILL_MODE_UPPER, "cublasFillMode_t");
-    const Extent in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A");
-    const Extent in_x = vector_extent(n, incx, "incx"), in_y = vector_extent(n, incy, "incy");
-    return [=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-      by_type<T>(cblas_ssymv, cblas_dsymv, nullptr, nullptr)(
-          CblasColMajor, to_cblas(uplo), n, as<T>(scale.value(memory)), memory.reads(a, in_a), lda,
-          memory.reads(x, in_x), incx, as<T>(keep.value(memory)), memory.writes(y, in_y), incy);
-    };
-  });
+void gbmv(Call call, cublasOperation_t trans, int m, int n, int below, int above, const T* alpha, const T* a, int lda,
+          const T* x, int incx, const T* beta, T* y, int incy) {
+  require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
+  stored_product(call, Storage::band(m, n, below, above, lda), trans != CUBLAS_OP_N, alpha, a, x, incx, beta, y, incy,
+                 [=](auto scale, auto* matrix, auto* input, auto keep, auto* output) {
+                   BLAS(T, gbmv)(CblasColMajor, to_cblas(trans), m, n, below, above, scale, matrix, lda, input, incx,
+                                 keep, output, incy);
+                 });
+}
+
+// For real types, this and the next two are the symmetric routines.
+template <class T>
+void hemv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
+          const T* beta, T* y, int incy) {
+  stored_product(call, Storage::triangle(Form::full, uplo, n, lda), false, alpha, a, x, incx, beta, y, incy,
+                 [=](auto scale, auto* matrix, auto* input, auto keep, auto* output) {
+                   BLAS_HERMITIAN(T, symv, hemv)(CblasColMajor, to_cblas(uplo), n, scale, matrix, lda, input, incx,
+                                                 keep, output, incy);
+                 });
 }
 
 template <class T>
-cublasStatus_t trsv(Call call, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const T* a,
-                    int lda, T* x, int incx) {
-  return call.enqueue([&] {
-    require_choice(uplo, CUBLAS_FILL_MODE_UPPER, "cublasFillMode_t");
-    require_choice(diag, CUBLAS_DIAG_UNIT, "cublasDiagType_t");
-    const Extent in_a = stored_extent(trans, n, n, lda, "A"), in_x = vector_extent(n, incx, "incx");
-    return [=](const Memory& memory) {
-      BLAS(T, trsv)(CblasColMajor, to_cblas(uplo), to_cblas(trans), to_cblas(diag), n, memory.reads(a, in_a), lda,
-                    memory.writes(x, in_x), incx);
-    };
-  });
+void hbmv(Call call, cublasFillMode_t uplo, int n, int k, const T* alpha, const T* a, int lda, const T* x, int incx,
+          const T* beta, T* y, int incy) {
+  stored_product(call, Storage::triangle(Form::banded, uplo, n, lda, k), false, alpha, a, x, incx, beta, y, incy,
+                 [=](auto scale, auto* matrix, auto* input, auto keep, auto* output) {
+                   BLAS_HERMITIAN(T, sbmv, hbmv)(CblasColMajor, to_cblas(uplo), n, k, scale, matrix, lda, input, incx,
+                                                 keep, output, incy);
+                 });
 }
 
 template <class T>
-cublasStatus_t ger(Call call, auto routine, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy,
-                   T* a, int lda) {
-  return call.enqueue([&] {
-    const Extent in_a = stored_extent(CUBLAS_OP_N, m, n, lda, "A");
-    const Extent in_x = vector_extent(m, incx, "incx"), in_y = vector_extent(n, incy, "incy");
-    return [=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
-      routine(CblasColMajor, m, n, factor(as<Number<T>>(scale.value(memory))), memory.reads(x, in_x), incx,
-              memory.reads(y, in_y), incy, memory.writes(a, in_a), lda);
+void hpmv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, const T* x, int incx, const T* beta,
+          T* y, int incy) {
+  stored_product(call, Storage::triangle(Form::packed, uplo, n, 0), false, alpha, a, x, incx, beta, y, incy,
+                 [=](auto scale, auto* matrix, auto* input, auto keep, auto* output) {
+                   BLAS_HERMITIAN(T, spmv, hpmv)(CblasColMajor, to_cblas(uplo), n, scale, matrix, input, incx, keep,
+                                                 output, incy);
+                 });
+}
+
+// BLAS has none, so the vectors are taken as matrices of one column.
+template <class T>
+void complex_symv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
+                  const T* beta, T* y, int incy) {
+  stored_product(call, Storage::triangle(Form::full, uplo, n, lda), false, alpha, a, x, incx, beta, y, incy,
+                 [=](auto scale, auto* matrix, auto* input, auto keep, auto* output) {
+                   std::vector<Number<T>> column(n), result(n);
+                   BLAS(T, copy)(n, input, incx, column.data(), 1);
+                   BLAS(T, copy)(n, output, incy, result.data(), 1);
+                   BLAS(T, symm)(CblasColMajor, CblasLeft, to_cblas(uplo), n, 1, scale, matrix, lda, column.data(), n,
+                                 keep, result.data(), n);
+                   BLAS(T, copy)(n, result.data(), 1, output, incy);
+                 });
+}
+
+template <class T>
+void triangular_vector(Call call, bool solves, Storage stored, cublasOperation_t trans, const T* a, T* x, int incx) {
+  require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
+  call.enqueue([=, in_x = vector_extent(stored.rows, incx, "incx")](const Memory& memory) {
+    const auto apply = [&](auto routine, auto... matrix) {
+      routine(CblasColMajor, stored.half(), to_cblas(trans), stored.diagonal(), stored.rows, matrix...,
+              memory.updates(x, in_x), incx);
     };
+    const auto* const matrix = stored.locate(memory, a, Use::read);
+    switch (stored.form) {
+      case Form::full: return apply(solves ? BLAS(T, trsv) : BLAS(T, trmv), matrix, stored.stride);
+      case Form::banded:
+        return apply(solves ? BLAS(T, tbsv) : BLAS(T, tbmv), stored.below + stored.above, matrix, stored.stride);
+      case Form::packed: return apply(solves ? BLAS(T, tpsv) : BLAS(T, tpmv), matrix);
+    }
   });
+}
+
+template <class T, bool Solves>
+void with_triangle(Call call, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const T* a,
+                   int lda, T* x, int incx) {
+  triangular_vector(call, Solves, Storage::triangle(Form::full, uplo, n, lda).with_diagonal(diag), trans, a, x, incx);
+}
+
+template <class T, bool Solves>
+void with_banded_triangle(Call call, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n,
+                          int k, const T* a, int lda, T* x, int incx) {
+  triangular_vector(call, Solves, Storage::triangle(Form::banded, uplo, n, lda, k).with_diagonal(diag), trans, a, x,
+                    incx);
+}
+
+template <class T, bool Solves>
+void with_packed_triangle(Call call, cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n,
+                          const T* a, T* x, int incx) {
+  triangular_vector(call, Solves, Storage::triangle(Form::packed, uplo, n, 0).with_diagonal(diag), trans, a, x, incx);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define GENERAL(X, T)                                                                                               \
-  ROUTINE(X##gemv, gemv,                                                                                            \
-          (cublasOperation_t trans, int m, int n, const T* alpha, const T* a, int lda, const T* x, int incx,        \
-           const T* beta, T* y, int incy),                                                                          \
-          trans, m, n, alpha, a, lda, x, incx, beta, y, incy)                                                       \
-  ROUTINE(X##trsv, trsv,                                                                                            \
-          (cublasFillMode_t uplo, cublasOperation_t trans, cublasDiagType_t diag, int n, const T* a, int lda, T* x, \
-           int incx),                                                                                               \
-          uplo, trans, diag, n, a, lda, x, incx)
+#define VECTOR_BATCHES(X, ...)                           \
+  ROUTINE(X##gemvBatched, 12, gemv_batched<__VA_ARGS__>) \
+  ROUTINE(X##gemvStridedBatched, 15, gemv_strided<__VA_ARGS__>)
+#define TRIANGULAR(X, end, ...)                                \
+  ROUTINE_V2(X##tr##end, 8, with_triangle<__VA_ARGS__>)        \
+  ROUTINE_V2(X##tb##end, 9, with_banded_triangle<__VA_ARGS__>) \
+  ROUTINE_V2(X##tp##end, 7, with_packed_triangle<__VA_ARGS__>)
+#define GENERAL(X, T)              \
+  ROUTINE_V2(X##gemv, 11, gemv<T>) \
+  ROUTINE_V2(X##gbmv, 13, gbmv<T>) \
+  VECTOR_BATCHES(X, T)             \
+  TRIANGULAR(X, mv, T, false)      \
+  TRIANGULAR(X, sv, T, true)
+#define SYMMETRIC_PRODUCTS(X, T)   \
+  ROUTINE_V2(X##symv, 10, hemv<T>) \
+  ROUTINE_V2(X##sbmv, 11, hbmv<T>) \
+  ROUTINE_V2(X##spmv, 9, hpmv<T>)
+#define HERMITIAN_PRODUCTS(X, T)           \
+  ROUTINE_V2(X##symv, 10, complex_symv<T>) \
+  ROUTINE_V2(X##hemv, 10, hemv<T>)         \
+  ROUTINE_V2(X##hbmv, 11, hbmv<T>)         \
+  ROUTINE_V2(X##hpmv, 9, hpmv<T>)
 EACH_TYPE(GENERAL)
-
-#define SYMV(X, T)                                                                                                 \
-  ROUTINE(X##symv, symv,                                                                                           \
-          (cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx, const T* beta, \
-           T* y, int incy),                                                                                        \
-          uplo, n, alpha, a, lda, x, incx, beta, y, incy)
-SYMV(S, float)
-SYMV(D, double)
-
-#define GER(name, routine, T)                                                                                   \
-  ROUTINE(name, ger, (int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda), \
-          routine, m, n, alpha, x, incx, y, incy, a, lda)
-GER(Sger, cblas_sger, float)
-GER(Dger, cblas_dger, double)
-GER(Cgeru, cblas_cgeru, cuComplex)
-GER(Cgerc, cblas_cgerc, cuComplex)
-GER(Zgeru, cblas_zgeru, cuDoubleComplex)
-GER(Zgerc, cblas_zgerc, cuDoubleComplex)
-// NOLINTEND(bugprone-macro-parentheses)
+EACH_REAL(SYMMETRIC_PRODUCTS)
+EACH_COMPLEX(HERMITIAN_PRODUCTS)
+VECTOR_BATCHES(HSH, __half, float, __half)
+VECTOR_BATCHES(HSS, __half, float, float)
+VECTOR_BATCHES(TST, __nv_bfloat16, float, __nv_bfloat16)
+VECTOR_BATCHES(TSS, __nv_bfloat16, float, float)
 
 }  // namespace anywarp::libraries

@@ -6,8 +6,8 @@
 namespace anywarp::libraries {
 namespace {
 
-cublasStatus_t transfer(const char* function, int rows, int columns, int size, const void* from, int from_stride,
-                        void* to, int to_stride, std::optional<cudaStream_t> stream) {
+cublasStatus_t transfer(const char* function, int64_t rows, int64_t columns, int64_t size, const void* from,
+                        int64_t from_stride, void* to, int64_t to_stride, std::optional<cudaStream_t> stream) {
   return blas_call(function, [&] {
     require_size(rows, "the number of rows");
     require_size(columns, "the number of elements or columns");
@@ -28,24 +28,27 @@ cublasStatus_t transfer(const char* function, int rows, int columns, int size, c
 
 }  // namespace
 
-#define TRANSFERS(verb)                                                                                               \
-  cublasStatus_t cublas##verb##Vector(int n, int size, const void* x, int incx, void* y, int incy) {                  \
-    return transfer(__func__, 1, n, size, x, incx, y, incy, std::nullopt);                                            \
-  }                                                                                                                   \
-  cublasStatus_t cublas##verb##VectorAsync(int n, int size, const void* x, int incx, void* y, int incy,               \
-                                           cudaStream_t stream) {                                                     \
-    return transfer(__func__, 1, n, size, x, incx, y, incy, stream);                                                  \
-  }                                                                                                                   \
-  cublasStatus_t cublas##verb##Matrix(int rows, int columns, int size, const void* a, int lda, void* b, int ldb) {    \
-    return transfer(__func__, rows, columns, size, a, lda, b, ldb, std::nullopt);                                     \
-  }                                                                                                                   \
-  cublasStatus_t cublas##verb##MatrixAsync(int rows, int columns, int size, const void* a, int lda, void* b, int ldb, \
-                                           cudaStream_t stream) {                                                     \
-    return transfer(__func__, rows, columns, size, a, lda, b, ldb, stream);                                           \
+#define TRANSFERS(verb, suffix, Int)                                                                                 \
+  cublasStatus_t cublas##verb##Vector##suffix(Int n, Int size, const void* x, Int incx, void* y, Int incy) {         \
+    return transfer(__func__, 1, n, size, x, incx, y, incy, std::nullopt);                                           \
+  }                                                                                                                  \
+  cublasStatus_t cublas##verb##VectorAsync##suffix(Int n, Int size, const void* x, Int incx, void* y, Int incy,      \
+                                                   cudaStream_t stream) {                                            \
+    return transfer(__func__, 1, n, size, x, incx, y, incy, stream);                                                 \
+  }                                                                                                                  \
+  cublasStatus_t cublas##verb##Matrix##suffix(Int rows, Int columns, Int size, const void* a, Int lda, void* b,      \
+                                              Int ldb) {                                                             \
+    return transfer(__func__, rows, columns, size, a, lda, b, ldb, std::nullopt);                                    \
+  }                                                                                                                  \
+  cublasStatus_t cublas##verb##MatrixAsync##suffix(Int rows, Int columns, Int size, const void* a, Int lda, void* b, \
+                                                   Int ldb, cudaStream_t stream) {                                   \
+    return transfer(__func__, rows, columns, size, a, lda, b, ldb, stream);                                          \
   }
 extern "C" {
-TRANSFERS(Set)
-TRANSFERS(Get)
+TRANSFERS(Set, , int)
+TRANSFERS(Get, , int)
+TRANSFERS(Set, _64, int64_t)
+TRANSFERS(Get, _64, int64_t)
 }
 
 }  // namespace anywarp::libraries

@@ -1,109 +1,125 @@
-// Level 1: operations on vectors.
-#include "libraries/cublas/handle.hpp"
+// Level 1: operations on vectors, apart from rotations.
+#include "libraries/cublas/vector.hpp"
+
+#include "libraries/cublas/entry.hpp"
 
 namespace anywarp::libraries {
 namespace {
 
-template <class T>
-cublasStatus_t axpy(Call call, int n, const T* alpha, const T* x, int incx, T* y, int incy) {
-  return call.enqueue([&] {
-    return [=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
-      BLAS(T, axpy)(n, factor(as<Number<T>>(scale.value(memory))), memory.reads(x, strided(n, incx)), incx,
-                    memory.writes(y, strided(n, incy)), incy);
-    };
+void axpy_ex(Call call, int n, const void* alpha, cudaDataType alpha_type, const void* x, cudaDataType type, int incx,
+             void* y, cudaDataType y_type, int incy, cudaDataType compute) {
+  require_type(compute, execution_type(type), "the computation");
+  require_type(alpha_type, compute, "alpha");
+  require_type(y_type, type, "y");
+  call.enqueue([=, scale = call.factor_at(alpha, alpha_type, "alpha")](const Memory& memory) {
+    with_arithmetic(type, [&]<class T>(T) {
+      VectorElements<T> term(memory, {x, type, n, incx}, Use::read), sum(memory, {y, type, n, incy}, Use::update);
+      BLAS(T, axpy)(n, factor(as<T>(scale.value(memory))), term.data(), term.step(), sum.data(), sum.step());
+      sum.store();
+    });
   });
 }
 
 template <class T>
-cublasStatus_t scal(Call call, int n, const T* alpha, T* x, int incx) {
-  return call.enqueue([&] {
-    // OpenBLAS would store zeros for a factor of 0, where cuBLAS multiplies and keeps NaN.
-    return [=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
-      if (incx <= 0) return;
-      const auto by = as<Number<T>>(scale.value(memory));
-      auto* const elements = numbers(memory.writes(x, strided(n, incx)));
-      for (int64_t i = 0; i < n; ++i) elements[i * incx] *= by;
-    };
+void axpy(Call call, int n, const T* alpha, const T* x, int incx, T* y, int incy) {
+  axpy_ex(call, n, alpha, type_of<T>, x, type_of<T>, incx, y, type_of<T>, incy, type_of<T>);
+}
+
+// OpenBLAS would store zeros for a factor of 0, where cuBLAS multiplies and keeps NaN.
+void scal_ex(Call call, int n, const void* alpha, cudaDataType alpha_type, void* x, cudaDataType type, int incx,
+             cudaDataType compute) {
+  require_type(compute, execution_type(type), "the computation");
+  if (alpha_type != real_type(compute)) require_type(alpha_type, compute, "alpha");
+  call.enqueue([=, scale = call.factor_at(alpha, alpha_type, "alpha")](const Memory& memory) {
+    if (incx <= 0) return;
+    with_arithmetic(type, [&]<class T>(T) {
+      VectorElements<T> elements(memory, {x, type, n, incx}, Use::update);
+      const auto multiply_by = [&](auto by) {
+        for (int64_t i = 0; i < n; ++i) elements[i] *= by;
+      };
+      const T by = as<T>(scale.value(memory));
+      alpha_type == compute ? multiply_by(by) : multiply_by(std::real(by));
+      elements.store();
+    });
+  });
+}
+
+template <class T, class Alpha>
+void scal(Call call, int n, const Alpha* alpha, T* x, int incx) {
+  scal_ex(call, n, alpha, type_of<Alpha>, x, type_of<T>, incx, type_of<T>);
+}
+
+template <class T>
+void copy_vector(Call call, int n, const T* x, int incx, T* y, int incy) {
+  call.enqueue([=](const Memory& memory) {
+    BLAS(T, copy)(n, memory.reads(x, strided(n, incx)), incx, memory.writes(y, strided(n, incy)), incy);
   });
 }
 
 template <class T>
-cublasStatus_t copy(Call call, int n, const T* x, int incx, T* y, int incy) {
-  return call.enqueue([&] {
-    return [=](const Memory& memory) {
-      BLAS(T, copy)(n, memory.reads(x, strided(n, incx)), incx, memory.writes(y, strided(n, incy)), incy);
-    };
-  });
-}
-
-template <class T>
-cublasStatus_t exchange(Call call, int n, T* x, int incx, T* y, int incy) {
-  return call.enqueue([&] {
-    return [=](const Memory& memory) {
-      BLAS(T, swap)(n, memory.writes(x, strided(n, incx)), incx, memory.writes(y, strided(n, incy)), incy);
-    };
-  });
-}
-
-template <class T>
-cublasStatus_t rot(Call call, int n, T* x, int incx, T* y, int incy, const T* cosine, const T* sine) {
-  return call.enqueue([&] {
-    return [=, c = call.factor_at(cosine, "c"), s = call.factor_at(sine, "s")](const Memory& memory) {
-      by_type<T>(cblas_srot, cblas_drot, nullptr, nullptr)(n, memory.writes(x, strided(n, incx)), incx,
-                                                           memory.writes(y, strided(n, incy)), incy,
-                                                           as<T>(c.value(memory)), as<T>(s.value(memory)));
-    };
+void swap_vectors(Call call, int n, T* x, int incx, T* y, int incy) {
+  call.enqueue([=](const Memory& memory) {
+    BLAS(T, swap)(n, memory.updates(x, strided(n, incx)), incx, memory.updates(y, strided(n, incy)), incy);
   });
 }
 
 // Sums in double precision: a GPU sums as a tree, which loses far less than one long sum of floats would.
 template <class T>
-AnyNumber sum_of_products(const Memory& memory, const Matrix& x, bool x_backwards, const Matrix& y, bool y_backwards,
-                          bool conjugate) {
-  const int n = static_cast<int>(x.extent.columns);
-  if (n <= 0) return 0;
-  Elements<T> left(memory, x, Use::read), right(memory, y, Use::read);
-  const int left_step = x_backwards ? -left.stride() : left.stride(),
-            right_step = y_backwards ? -right.stride() : right.stride();
+AnyNumber sum_of_products(const Memory& memory, const Vector& x, const Vector& y, bool conjugates) {
+  if (x.count <= 0) return 0;
+  VectorElements<T> left(memory, x, Use::read), right(memory, y, Use::read);
   if constexpr (is_complex<T>) {
     AnyNumber sum;
-    (conjugate ? cblas_zdotc_sub : cblas_zdotu_sub)(n, left.data(), left_step, right.data(), right_step, &sum);
+    (conjugates ? cblas_zdotc_sub : cblas_zdotu_sub)(x.count, left.data(), left.step(), right.data(), right.step(),
+                                                     &sum);
     return sum;
   } else {
-    return by_type<T>(cblas_dsdot, cblas_ddot, nullptr, nullptr)(n, left.data(), left_step, right.data(), right_step);
+    return by_type<T>(cblas_dsdot, cblas_ddot, nullptr, nullptr)(x.count, left.data(), left.step(), right.data(),
+                                                                 right.step());
   }
 }
 
-cublasStatus_t dot(Call call, int n, const void* x, cudaDataType type, int incx, const void* y, int incy, void* result,
-                   bool conjugate) {
-  const auto sum = type == CUDA_C_32F || type == CUDA_C_64F ? sum_of_products<AnyNumber>
-                   : type == CUDA_R_64F                     ? sum_of_products<double>
-                                                            : sum_of_products<float>;
-  return call.compute(result, type, [=](const Memory& memory) {
-    return sum(memory, {x, type, strided(n, incx)}, incx < 0, {y, type, strided(n, incy)}, incy < 0, conjugate);
-  });
+template <bool Conjugates>
+void dot_ex(Call call, int n, const void* x, cudaDataType type, int incx, const void* y, cudaDataType y_type, int incy,
+            void* result, cudaDataType result_type, cudaDataType) {
+  require_type(y_type, type, "y");
+  require_type(result_type, type, "the result");
+  const auto sum = type != real_type(type)              ? sum_of_products<AnyNumber>
+                   : execution_type(type) == CUDA_R_64F ? sum_of_products<double>
+                                                        : sum_of_products<float>;
+  call.compute(result, type,
+               [=](const Memory& memory) { return sum(memory, {x, type, n, incx}, {y, type, n, incy}, Conjugates); });
 }
 
-cublasStatus_t dot_ex(Call call, int n, const void* x, cudaDataType x_type, int incx, const void* y,
-                      cudaDataType y_type, int incy, void* result, cudaDataType result_type) {
-  if (x_type == y_type && x_type == result_type) return dot(call, n, x, x_type, incx, y, incy, result, false);
-  return blas_call(call.function, [] { fail(CUBLAS_STATUS_NOT_SUPPORTED, "x, y and the result differ in type"); });
+template <class T, bool Conjugates>
+void dot(Call call, int n, const T* x, int incx, const T* y, int incy, T* result) {
+  dot_ex<Conjugates>(call, n, x, type_of<T>, incx, y, type_of<T>, incy, result, type_of<T>, type_of<T>);
+}
+
+void nrm2_ex(Call call, int n, const void* x, cudaDataType type, int incx, void* result, cudaDataType result_type,
+             cudaDataType compute) {
+  require_type(real_type(compute), real_type(execution_type(type)), "the computation");
+  require_type(result_type, real_type(type), "the result");
+  call.compute(result, result_type, [=](const Memory& memory) -> AnyNumber {
+    if (n <= 0 || incx <= 0) return 0;
+    return with_arithmetic(type, [&]<class T>(T) -> double {
+      VectorElements<T> elements(memory, {x, type, n, incx}, Use::read);
+      return by_type<T>(cblas_snrm2, cblas_dnrm2, cblas_scnrm2, cblas_dznrm2)(n, elements.data(), elements.step());
+    });
+  });
 }
 
 template <class T>
-cublasStatus_t nrm2(Call call, int n, const T* x, int incx, RealPart<T>* result) {
-  return call.compute(result, Call::type_of<RealPart<T>>(), [=](const Memory& memory) -> AnyNumber {
-    if (incx <= 0) return 0;
-    return by_type<T>(cblas_snrm2, cblas_dnrm2, cblas_scnrm2, cblas_dznrm2)(n, memory.reads(x, strided(n, incx)), incx);
-  });
+void nrm2(Call call, int n, const T* x, int incx, RealPart<T>* result) {
+  nrm2_ex(call, n, x, type_of<T>, incx, result, type_of<RealPart<T>>, type_of<T>);
 }
 
 // What BLAS takes as the size of an element.
 double magnitude(auto value) { return std::abs(std::real(value)) + std::abs(std::imag(value)); }
 
 template <class T>
-cublasStatus_t asum(Call call, int n, const T* x, int incx, RealPart<T>* result) {
-  return call.compute(result, Call::type_of<RealPart<T>>(), [=](const Memory& memory) -> AnyNumber {
+void asum(Call call, int n, const T* x, int incx, RealPart<T>* result) {
+  call.compute(result, type_of<RealPart<T>>, [=](const Memory& memory) -> AnyNumber {
     if (incx <= 0) return 0;
     const auto* const elements = numbers(memory.reads(x, strided(n, incx)));
     double sum = 0;
@@ -113,14 +129,14 @@ cublasStatus_t asum(Call call, int n, const T* x, int incx, RealPart<T>* result)
 }
 
 // The position, counted from 1, of the first largest element or, with a sign of -1, smallest.
-template <class T>
-cublasStatus_t extreme(Call call, int sign, int n, const T* x, int incx, int* result) {
-  return call.compute(result, CUDA_R_32I, [=](const Memory& memory) -> AnyNumber {
+template <class T, int Sign, class Int>
+void extreme(Call call, int n, const T* x, int incx, Int* result) {
+  call.compute(result, std::is_same_v<Int, int> ? CUDA_R_32I : CUDA_R_64I, [=](const Memory& memory) -> AnyNumber {
     if (n <= 0 || incx <= 0) return 0;
     const auto* const elements = numbers(memory.reads(x, strided(n, incx)));
     int64_t best = 0;
     for (int64_t i = 1; i < n; ++i) {
-      if (sign * magnitude(elements[i * incx]) > sign * magnitude(elements[best * incx])) best = i;
+      if (Sign * magnitude(elements[i * incx]) > Sign * magnitude(elements[best * incx])) best = i;
     }
     return static_cast<double>(best + 1);
   });
@@ -128,43 +144,34 @@ cublasStatus_t extreme(Call call, int sign, int n, const T* x, int incx, int* re
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define UPDATES(X, T)                                                                                               \
-  ROUTINE(X##axpy, axpy, (int n, const T* alpha, const T* x, int incx, T* y, int incy), n, alpha, x, incx, y, incy) \
-  ROUTINE(X##scal, scal, (int n, const T* alpha, T* x, int incx), n, alpha, x, incx)                                \
-  ROUTINE(X##copy, copy, (int n, const T* x, int incx, T* y, int incy), n, x, incx, y, incy)                        \
-  ROUTINE(X##swap, exchange, (int n, T* x, int incx, T* y, int incy), n, x, incx, y, incy)
+#define UPDATES(X, T)                    \
+  ROUTINE_V2(X##axpy, 6, axpy<T>)        \
+  ROUTINE_V2(X##scal, 4, scal<T, T>)     \
+  ROUTINE_V2(X##copy, 5, copy_vector<T>) \
+  ROUTINE_V2(X##swap, 5, swap_vectors<T>)
 EACH_TYPE(UPDATES)
+ROUTINE_V2(Csscal, 4, scal<cuComplex, float>)
+ROUTINE_V2(Zdscal, 4, scal<cuDoubleComplex, double>)
 
-#define MEASURES(letter, norm, T)                                                                      \
-  ROUTINE(norm##nrm2, nrm2, (int n, const T* x, int incx, RealPart<T>* result), n, x, incx, result)    \
-  ROUTINE(norm##asum, asum, (int n, const T* x, int incx, RealPart<T>* result), n, x, incx, result)    \
-  ROUTINE(I##letter##amax, extreme, (int n, const T* x, int incx, int* result), 1, n, x, incx, result) \
-  ROUTINE(I##letter##amin, extreme, (int n, const T* x, int incx, int* result), -1, n, x, incx, result)
+#define MEASURES(letter, norm, T)                      \
+  ROUTINE_V2(norm##nrm2, 4, nrm2<T>)                   \
+  ROUTINE_V2(norm##asum, 4, asum<T>)                   \
+  ROUTINE_V2(I##letter##amax, 4, extreme<T, 1, Index>) \
+  ROUTINE_V2(I##letter##amin, 4, extreme<T, -1, Index>)
 MEASURES(s, S, float)
 MEASURES(d, D, double)
 MEASURES(c, Sc, cuComplex)
 MEASURES(z, Dz, cuDoubleComplex)
 
-#define DOT(name, T, conjugate)                                                                                      \
-  ROUTINE(name, dot, (int n, const T* x, int incx, const T* y, int incy, T* result), n, x, Call::type_of<T>(), incx, \
-          y, incy, result, conjugate)
-DOT(Sdot, float, false)
-DOT(Ddot, double, false)
-DOT(Cdotu, cuComplex, false)
-DOT(Cdotc, cuComplex, true)
-DOT(Zdotu, cuDoubleComplex, false)
-DOT(Zdotc, cuDoubleComplex, true)
-ROUTINE(DotEx, dot_ex,
-        (int n, const void* x, cudaDataType x_type, int incx, const void* y, cudaDataType y_type, int incy,
-         void* result, cudaDataType result_type, cudaDataType),
-        n, x, x_type, incx, y, y_type, incy, result, result_type)
+#define REAL_DOT(X, T) ROUTINE_V2(X##dot, 6, dot<T, false>)
+#define COMPLEX_DOTS(X, T) ROUTINE_V2(X##dotu, 6, dot<T, false>) ROUTINE_V2(X##dotc, 6, dot<T, true>)
+EACH_REAL(REAL_DOT)
+EACH_COMPLEX(COMPLEX_DOTS)
 
-#define ROT(X, T)                                                                                                    \
-  ROUTINE(X##rot, rot, (int n, T* x, int incx, T* y, int incy, const T* cosine, const T* sine), n, x, incx, y, incy, \
-          cosine, sine)
-ROT(S, float)
-ROT(D, double)
-// NOLINTEND(bugprone-macro-parentheses)
+ROUTINE(AxpyEx, 10, axpy_ex)
+ROUTINE(ScalEx, 7, scal_ex)
+ROUTINE(DotEx, 10, dot_ex<false>)
+ROUTINE(DotcEx, 10, dot_ex<true>)
+ROUTINE(Nrm2Ex, 7, nrm2_ex)
 
 }  // namespace anywarp::libraries

@@ -3,7 +3,9 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <utility>
 
 namespace anywarp::libraries {
 namespace {
@@ -33,6 +35,16 @@ StatusWords words_for(cublasStatus_t status) {
 }
 
 }  // namespace
+
+int narrowed_size(int64_t size) {
+  if (!std::in_range<int>(size)) fail(CUBLAS_STATUS_NOT_SUPPORTED, "a size of {} is more than 31 bits hold", size);
+  return static_cast<int>(size);
+}
+
+int version_part(libraryPropertyType part) {
+  require_choice(part, PATCH_LEVEL, "libraryPropertyType");
+  return std::array{CUBLAS_VER_MAJOR, CUBLAS_VER_MINOR, CUBLAS_VER_PATCH}[part];
+}
 
 void require_size(int64_t size, const char* name) {
   if (size < 0) fail(CUBLAS_STATUS_INVALID_VALUE, "{} is {}", name, size);

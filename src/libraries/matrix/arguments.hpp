@@ -18,6 +18,12 @@ T& required(T* pointer, const char* name, cublasStatus_t status = CUBLAS_STATUS_
   return *pointer;
 }
 
+// OpenBLAS counts in int.
+int narrowed_size(int64_t size);
+
+// CUBLAS_VERSION's parts.
+int version_part(libraryPropertyType part);
+
 void require_size(int64_t size, const char* name);
 void require_increment(int increment, const char* name);
 void require_choice(int value, int last, const char* name);

@@ -38,6 +38,18 @@ constexpr auto by_type(auto for_float, auto for_double, auto for_complex, auto f
 
 #define BLAS(T, name) by_type<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
 
+// BLAS has a symmetric routine for real types where it has a Hermitian one for complex types.
+#define BLAS_HERMITIAN(T, real, complex) by_type<T>(cblas_s##real, cblas_d##real, cblas_c##complex, cblas_z##complex)
+
+template <class T>
+T conjugate(T value) {
+  if constexpr (is_complex<T>) {
+    return std::conj(value);
+  } else {
+    return value;
+  }
+}
+
 // CBLAS takes a real factor by value and a complex one by address.
 template <class T>
 auto factor(const T& value) {

@@ -13,6 +13,7 @@ auto with_type(cudaDataType type, auto action) {
   switch (type) {
     case CUDA_R_8I: return action(int8_t{});
     case CUDA_R_32I: return action(int32_t{});
+    case CUDA_R_64I: return action(int64_t{});
     case CUDA_R_16F: return action(__half{});
     case CUDA_R_16BF: return action(__nv_bfloat16{});
     case CUDA_R_32F: return action(float{});
@@ -34,7 +35,7 @@ To convert(From value) {
     return convert<To>(static_cast<float>(value));
   } else if constexpr (std::is_integral_v<To>) {
     using Limits = std::numeric_limits<To>;
-    return static_cast<To>(std::clamp<double>(std::rint(value), Limits::min(), Limits::max()));
+    return static_cast<To>(std::clamp<double>(std::rint(value), Limits::min(), static_cast<double>(Limits::max())));
   } else {
     return To(value);
   }
@@ -61,16 +62,20 @@ void store_number(void* to, cudaDataType type, AnyNumber value) {
   with_type(type, [&]<class T>(T) { *static_cast<T*>(to) = convert<T>(value); });
 }
 
+void require_on_host(const void* pointer, const char* name) {
+  cudaPointerAttributes place{};
+  if (cudaPointerGetAttributes(&place, pointer) == cudaSuccess && place.type == cudaMemoryTypeDevice) {
+    fail(CUBLAS_STATUS_INVALID_VALUE, "{} is in device memory, but the pointer mode is CUBLAS_POINTER_MODE_HOST", name);
+  }
+}
+
 Factor::Factor(const void* pointer, cudaDataType type, bool on_device, const char* name) : type_(type) {
   required(static_cast<const char*>(pointer), name);
   if (on_device) {
     on_device_ = pointer;
     return;
   }
-  cudaPointerAttributes place{};
-  if (cudaPointerGetAttributes(&place, pointer) == cudaSuccess && place.type == cudaMemoryTypeDevice) {
-    fail(CUBLAS_STATUS_INVALID_VALUE, "{} is in device memory, but the pointer mode is CUBLAS_POINTER_MODE_HOST", name);
-  }
+  require_on_host(pointer, name);
   value_ = load_number(pointer, type);
 }
 

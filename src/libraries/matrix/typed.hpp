@@ -29,6 +29,8 @@ struct Matrix {
   }
 };
 
+void require_on_host(const void* pointer, const char* name);
+
 // alpha or beta. One in host memory is read at the call, and one in device memory when the work runs.
 class Factor {
  public:
@@ -68,6 +70,16 @@ class Elements {
   void* original_;
   std::vector<T> copy_;
 };
+
+// Calls `action` with a value of the type in which elements of `type` are computed.
+auto with_arithmetic(cudaDataType type, auto action) {
+  if (type == CUDA_C_32F) return action(std::complex<float>{});
+  if (type == CUDA_C_64F) return action(std::complex<double>{});
+  return type == CUDA_R_64F || type == CUDA_R_32I ? action(double{}) : action(float{});
+}
+
+// What is done to a result that is first multiplied by beta.
+inline Use use_with(AnyNumber beta) { return beta == 0.0 ? Use::write : Use::update; }
 
 // The type of a product's alpha and beta. Fails unless cuBLAS documents the combination.
 cudaDataType factor_type(cublasComputeType_t compute, cudaDataType a, cudaDataType b, cudaDataType c);

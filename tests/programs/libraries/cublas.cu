@@ -1,43 +1,10 @@
-// Every kind of cuBLAS routine, its pointer modes, streams and graphs, and its answers to misuse.
+// The common cuBLAS routines, its pointer modes, streams and graphs, and its answers to misuse.
 // options: -lcublas
 // engines: auto
 // stderr: the leading dimension of A is 3, but it is stored as columns of 4 elements
-#include <cublas_v2.h>
-#include <cuda_bf16.h>
 #include <unistd.h>
 
-#include "numbers.cuh"
-
-constexpr auto N = CUBLAS_OP_N, T = CUBLAS_OP_T, C = CUBLAS_OP_C;
-constexpr auto lower = CUBLAS_FILL_MODE_LOWER, upper = CUBLAS_FILL_MODE_UPPER;
-
-cublasHandle_t handle;
-
-template <class In, class Out = In>
-struct Operands {
-  OnDevice<In> a{small_numbers<In>(192, 7)}, b{small_numbers<In>(192, 11)};
-  OnDevice<Out> c{small_numbers<Out>(192, 13)};
-  OnDevice<In*> a_list{{a + 64, a + 0}}, b_list{{b + 0, b + 128}};
-  OnDevice<Out*> c_list{{c + 128, c + 64}};
-  Out alpha = number<Out>(2, 1), beta = number<Out>(-1, 2);
-};
-
-// Runs a routine on fresh operands, and summarises c.
-#define MIXED(In, Out, name, ...)                                    \
-  {                                                                  \
-    Operands<In, Out> operands;                                      \
-    auto& [a, b, c, a_list, b_list, c_list, alpha, beta] = operands; \
-    CHECK(cublas##name(handle, __VA_ARGS__));                        \
-    printf(#name " %.2f\n", weighted_sum(c.values()));               \
-  }
-#define TEST(Type, name, ...) MIXED(Type, Type, name, __VA_ARGS__)
-#define RESULT(Type, Result, name, ...)                                                 \
-  {                                                                                     \
-    const OnDevice<Type> a(small_numbers<Type>(40, 7)), b(small_numbers<Type>(40, 11)); \
-    std::vector<Result> result(1);                                                      \
-    CHECK(cublas##name(handle, __VA_ARGS__, result.data()));                            \
-    printf(#name " %.3f\n", weighted_sum(result));                                      \
-  }
+#include "blas_operands.cuh"
 
 #define PRODUCTS(X, Type)                                                                      \
   TEST(Type, X##gemm, N, C, 4, 5, 6, &alpha, a, 8, b, 7, &beta, c, 6)                          \
@@ -77,8 +44,8 @@ void test_routines() {
 }
 
 void test_mixed_types() {
-  const float two = 2, half_of = 0.5f;
-  const auto any = CUBLAS_GEMM_DEFAULT;
+  static const float two = 2, half_of = 0.5f;
+  static const auto any = CUBLAS_GEMM_DEFAULT;
   MIXED(__half, float, SgemmEx, N, T, 4, 5, 6, &alpha, a, CUDA_R_16F, 8, b, CUDA_R_16F, 8, &beta, c, CUDA_R_32F, 8)
   MIXED(int8_t, int, GemmEx, T, N, 4, 4, 8, &alpha, a, CUDA_R_8I, 8, b, CUDA_R_8I, 8, &beta, c, CUDA_R_32I, 4,
         CUBLAS_COMPUTE_32I, any)

@@ -1,0 +1,97 @@
+// Level 2: adding the outer product of two vectors to a matrix.
+#include "libraries/cublas/entry.hpp"
+#include "libraries/cublas/storage.hpp"
+
+namespace anywarp::libraries {
+namespace {
+
+template <class T, bool Conjugates>
+void ger(Call call, int m, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a, int lda) {
+  const Extent in_a = stored_extent(CUBLAS_OP_N, m, n, lda, "A");
+  const Extent in_x = vector_extent(m, incx, "incx"), in_y = vector_extent(n, incy, "incy");
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
+    const auto routine = Conjugates ? BLAS_HERMITIAN(T, ger, gerc) : BLAS_HERMITIAN(T, ger, geru);
+    routine(CblasColMajor, m, n, factor(scale(memory)), memory.reads(x, in_x), incx, memory.reads(y, in_y), incy,
+            memory.updates(a, in_a), lda);
+  });
+}
+
+struct OuterProduct {
+  Storage stored;
+  bool is_hermitian, has_two_terms;
+};
+
+// Goes by columns, which serves every storage and also the complex symmetric updates that BLAS lacks.
+template <class T>
+void update_triangle(Call call, OuterProduct product, Factor alpha, const T* x, int incx, const T* y, int incy, T* a) {
+  const Storage stored = product.stored;
+  const int n = stored.rows;
+  const Extent in_x = vector_extent(n, incx, "incx"), in_y = vector_extent(n, incy, "incy");
+  call.enqueue([=](const Memory& memory) {
+    const auto scale = as<Number<T>>(alpha.value(memory));
+    if (scale == Number<T>{}) return;
+    std::vector<Number<T>> first(n), second(n);
+    BLAS(T, copy)(n, memory.reads(x, in_x), incx, first.data(), 1);
+    BLAS(T, copy)(n, memory.reads(y, in_y), incy, second.data(), 1);
+    auto* const matrix = stored.locate(memory, a, Use::update);
+    const auto mirrored = [&](Number<T> value) { return product.is_hermitian ? conjugate(value) : value; };
+    for (int column = 0; column < n; ++column) {
+      const int64_t top = stored.first_row(column);
+      const auto add = [&](Number<T> by, const std::vector<Number<T>>& vector) {
+        BLAS(T, axpy)(static_cast<int>(stored.end_row(column) - top), factor(by), &vector[top], 1,
+                      matrix + stored.offset(top, column), 1);
+      };
+      add(scale * mirrored(second[column]), first);
+      if (product.has_two_terms) add(mirrored(scale * first[column]), second);
+      auto& diagonal = matrix[stored.offset(column, column)];
+      if (product.is_hermitian) diagonal = std::real(diagonal);
+    }
+  });
+}
+
+template <class T, bool Hermitian, class Alpha>
+void syr(Call call, cublasFillMode_t uplo, int n, const Alpha* alpha, const T* x, int incx, T* a, int lda) {
+  update_triangle(call, {Storage::triangle(Form::full, uplo, n, lda), Hermitian, false},
+                  call.factor_at(alpha, type_of<Alpha>, "alpha"), x, incx, x, incx, a);
+}
+
+template <class T, bool Hermitian>
+void syr2(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a,
+          int lda) {
+  update_triangle(call, {Storage::triangle(Form::full, uplo, n, lda), Hermitian, true},
+                  call.factor_at(alpha, type_of<T>, "alpha"), x, incx, y, incy, a);
+}
+
+template <class T>
+void hpr(Call call, cublasFillMode_t uplo, int n, const RealPart<T>* alpha, const T* x, int incx, T* a) {
+  update_triangle(call, {Storage::triangle(Form::packed, uplo, n, 0), true, false},
+                  call.factor_at(alpha, type_of<RealPart<T>>, "alpha"), x, incx, x, incx, a);
+}
+
+template <class T>
+void hpr2(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* x, int incx, const T* y, int incy, T* a) {
+  update_triangle(call, {Storage::triangle(Form::packed, uplo, n, 0), true, true},
+                  call.factor_at(alpha, type_of<T>, "alpha"), x, incx, y, incy, a);
+}
+
+}  // namespace
+
+#define SYMMETRIC_UPDATES(X, T)           \
+  ROUTINE_V2(X##syr, 7, syr<T, false, T>) \
+  ROUTINE_V2(X##syr2, 9, syr2<T, false>)
+#define REAL_UPDATES(X, T)             \
+  ROUTINE_V2(X##ger, 9, ger<T, false>) \
+  ROUTINE_V2(X##spr, 6, hpr<T>)        \
+  ROUTINE_V2(X##spr2, 8, hpr2<T>)
+#define COMPLEX_UPDATES(X, T)                      \
+  ROUTINE_V2(X##geru, 9, ger<T, false>)            \
+  ROUTINE_V2(X##gerc, 9, ger<T, true>)             \
+  ROUTINE_V2(X##her, 7, syr<T, true, RealPart<T>>) \
+  ROUTINE_V2(X##her2, 9, syr2<T, true>)            \
+  ROUTINE_V2(X##hpr, 6, hpr<T>)                    \
+  ROUTINE_V2(X##hpr2, 8, hpr2<T>)
+EACH_TYPE(SYMMETRIC_UPDATES)
+EACH_REAL(REAL_UPDATES)
+EACH_COMPLEX(COMPLEX_UPDATES)
+
+}  // namespace anywarp::libraries
