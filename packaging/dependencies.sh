@@ -27,6 +27,7 @@ cpu_needs=(
   "has_header xxhash.h           | libxxhash-dev    | xxhash"
   "has_header openblas_config.h  | libopenblas-dev  | openblas"
   "has_header kissfft/kissfft.hh | libkissfft-dev   |"
+  "has_header boost/random/sobol.hpp | libboost-dev | libboost-headers"
   "has_pip                       | python3-pip      | python pip"
 )
 test_needs=(

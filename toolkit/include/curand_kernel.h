@@ -1,11 +1,32 @@
-// cuRAND's device API, for XORWOW and Philox.
+// cuRAND's device API, for XORWOW, Philox, MRG32k3a and Sobol.
 #ifndef CURAND_KERNEL_H_
 #define CURAND_KERNEL_H_
 
+#include "anywarp/random/mrg32k3a.h"
 #include "anywarp/random/philox.h"
+#include "anywarp/random/sobol.h"
 #include "anywarp/random/transforms.h"
 #include "anywarp/random/xorwow.h"
 #include "curand.h"
+
+namespace __anywarp {
+
+template <class _State>
+__ANYWARP_HOST_DEVICE unsigned poisson_from(_State* state, double mean) {
+  return poisson(mean, [state] { return (curand(state) + 0.5) / 4294967296.0; });
+}
+
+}  // namespace __anywarp
+
+__ANYWARP_HOST_DEVICE float2 curand_normal2(curandStateMRG32k3a* state) {
+  const float first = curand_uniform(state);
+  return __anywarp::box_muller(first, curand_uniform(state));
+}
+
+__ANYWARP_HOST_DEVICE double2 curand_normal2_double(curandStateMRG32k3a* state) {
+  const double first = curand_uniform_double(state);
+  return __anywarp::box_muller(first, curand_uniform_double(state));
+}
 
 // Box-Muller gives two values; the state keeps the second for the next call.
 #define __ANYWARP_ONE_OF_PAIR(Real, State, suffix)                             \
@@ -24,6 +45,11 @@
     const Real##2 pair = curand_normal2##suffix(state);                                               \
     return {exponential(mean + deviation * pair.x), exponential(mean + deviation * pair.y)};          \
   }
+#define __ANYWARP_NORMALS(State)                \
+  __ANYWARP_ONE_OF_PAIR(float, State, )         \
+  __ANYWARP_ONE_OF_PAIR(double, State, _double) \
+  __ANYWARP_LOG_NORMAL(float, State, , expf)    \
+  __ANYWARP_LOG_NORMAL(double, State, _double, exp)
 #define __ANYWARP_DISTRIBUTIONS(State)                                                                         \
   __ANYWARP_HOST_DEVICE float curand_uniform(State* state) { return __anywarp::uniform_float(curand(state)); } \
   __ANYWARP_HOST_DEVICE float2 curand_normal2(State* state) {                                                  \
@@ -34,14 +60,13 @@
     return __anywarp::box_muller(uint4{curand(state), curand(state), curand(state), curand(state)});           \
   }                                                                                                            \
   __ANYWARP_HOST_DEVICE unsigned curand_poisson(State* state, double mean) {                                   \
-    return __anywarp::poisson(mean, [state] { return (curand(state) + 0.5) / 4294967296.0; });                 \
+    return __anywarp::poisson_from(state, mean);                                                               \
   }                                                                                                            \
-  __ANYWARP_ONE_OF_PAIR(float, State, )                                                                        \
-  __ANYWARP_ONE_OF_PAIR(double, State, _double)                                                                \
-  __ANYWARP_LOG_NORMAL(float, State, , expf)                                                                   \
-  __ANYWARP_LOG_NORMAL(double, State, _double, exp)
+  __ANYWARP_NORMALS(State)
 __ANYWARP_DISTRIBUTIONS(curandStateXORWOW)
 __ANYWARP_DISTRIBUTIONS(curandStatePhilox4_32_10)
+__ANYWARP_NORMALS(curandStateMRG32k3a)
+#undef __ANYWARP_NORMALS
 #undef __ANYWARP_ONE_OF_PAIR
 #undef __ANYWARP_LOG_NORMAL
 #undef __ANYWARP_DISTRIBUTIONS

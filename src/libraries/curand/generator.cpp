@@ -4,22 +4,32 @@
 
 #include "libraries/common/call.hpp"
 #include "libraries/common/stream_work.hpp"
+#include "libraries/curand/directions.hpp"
 #include "libraries/curand/sequence.hpp"
 
 namespace anywarp::libraries {
 using Xorwow = Sequence<curandStateXORWOW>;
 using Philox = Sequence<curandStatePhilox4_32_10>;
-using AnySequence = std::variant<Xorwow, Philox>;
+using Mrg = Sequence<curandStateMRG32k3a>;
+using AnySequence = std::variant<Xorwow, Philox, Mrg>;
 }  // namespace anywarp::libraries
 
 struct curandGenerator_st {
-  bool is_philox, on_host;
+  curandRngType_t type;
+  bool on_host;
   cudaStream_t stream = nullptr;
   uint64_t seed = 0;
-  uint64_t offset = 0;  // Grows by one with each finished turn, which shows when a new seed starts from it.
+  uint64_t offset = 0;  // Grows by one with each finished turn or point, which shows when a new seed starts from it.
   size_t used_of_turn = 0;
+  unsigned dimensions = 1;
+  bool has_legacy_order = false;
   // Made at first use. Queued work keeps it alive, so a new seed does not disturb that work.
   std::shared_ptr<anywarp::libraries::AnySequence> sequence;
+
+  bool is_philox() const { return type == CURAND_RNG_PSEUDO_PHILOX4_32_10; }
+  bool is_mrg() const { return type == CURAND_RNG_PSEUDO_MRG32K3A; }
+  bool is_quasi() const { return type >= CURAND_RNG_QUASI_DEFAULT; }
+  bool has_64_bits() const { return type == CURAND_RNG_QUASI_SOBOL64; }
 };
 
 namespace anywarp::libraries {
@@ -38,70 +48,144 @@ curandStatus_t with(const char* function, Generator* generator, auto body) {
   });
 }
 
+template <class T>
+T& required(T* result) {
+  if (!result) fail(CURAND_STATUS_OUT_OF_RANGE, "the result is null");
+  return *result;
+}
+
+void require_supported(curandRngType_t type) {
+  const auto refuse = [](auto name) {
+    fail(CURAND_STATUS_TYPE_ERROR,
+         "generator type {} is not supported: XORWOW, Philox, MRG32k3a and unscrambled Sobol are", name);
+  };
+  switch (type) {
+    case CURAND_RNG_PSEUDO_DEFAULT:
+    case CURAND_RNG_PSEUDO_XORWOW:
+    case CURAND_RNG_PSEUDO_PHILOX4_32_10:
+    case CURAND_RNG_PSEUDO_MRG32K3A: return;
+    case CURAND_RNG_QUASI_DEFAULT:
+    case CURAND_RNG_QUASI_SOBOL32:
+    case CURAND_RNG_QUASI_SOBOL64: known_dimensions(); return;
+    case CURAND_RNG_PSEUDO_MTGP32: return refuse("MTGP32");
+    case CURAND_RNG_PSEUDO_MT19937: return refuse("MT19937");
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32: return refuse("SCRAMBLED_SOBOL32");
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: return refuse("SCRAMBLED_SOBOL64");
+    default: return refuse(static_cast<int>(type));
+  }
+}
+
 curandStatus_t create(const char* function, curandGenerator_t* generator, curandRngType_t type, bool on_host) {
   return call(function, [&] {
     if (!generator) fail(CURAND_STATUS_INITIALIZATION_FAILED, "there is nowhere to put the generator");
-    const bool is_philox = type == CURAND_RNG_PSEUDO_PHILOX4_32_10;
-    if (!is_philox && type != CURAND_RNG_PSEUDO_XORWOW && type != CURAND_RNG_PSEUDO_DEFAULT) {
-      fail(CURAND_STATUS_TYPE_ERROR, "generator type {} is not supported: XORWOW and Philox are",
-           static_cast<int>(type));
-    }
-    *generator = new Generator{is_philox, on_host};
+    require_supported(type);
+    *generator = new Generator{type, on_host};
   });
 }
 
+AnySequence sequence_for(const Generator& generator) {
+  if (generator.is_philox()) return Philox(65536, generator.seed, generator.offset);
+  if (generator.is_mrg()) return Mrg(generator.has_legacy_order ? 4096 : 81920, generator.seed, generator.offset);
+  return Xorwow(4096, generator.seed, generator.offset);
+}
+
 std::shared_ptr<AnySequence> started(Generator& generator) {
-  if (!generator.sequence) {
-    generator.used_of_turn = generator.is_philox ? generator.offset % 4 : 0;
-    generator.sequence = generator.is_philox ? std::make_shared<AnySequence>(Philox(generator.seed, generator.offset))
-                                             : std::make_shared<AnySequence>(Xorwow(generator.seed, generator.offset));
+  if (!generator.sequence && !generator.is_quasi()) {
+    generator.used_of_turn = generator.is_philox() ? generator.offset % 4 : 0;
+    generator.sequence = std::make_shared<AnySequence>(sequence_for(generator));
   }
   return generator.sequence;
 }
 
 template <class T>
-void fill(Generator& generator, T* output, size_t count, auto draw) {
-  const auto work = [=, sequence = started(generator)](T* values) {
-    std::visit([&](auto& typed) { typed.fill(values, count, draw); }, *sequence);
-  };
+void deliver(const Generator& generator, T* output, size_t count, auto work) {
   if (generator.on_host) {
     work(output);
   } else {
     enqueue(generator.stream,
             [=](const Memory& memory) { work(memory.writes(output, {static_cast<int64_t>(count)})); });
   }
-  const size_t turn = generator.is_philox ? 4 : std::tuple_size_v<decltype(draw(std::declval<curandState*>()))>;
+}
+
+// All points' first coordinates come first.
+template <class State, class T>
+void fill_with_points(Generator& generator, const auto* directions, T* output, size_t count, auto draw) {
+  const size_t dimensions = generator.dimensions, points = count / dimensions;
+  if (count % dimensions != 0)
+    fail(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "{} values are no whole number of points in {} dimensions", count,
+         dimensions);
+  deliver(generator, output, count, [=, offset = generator.offset](T* values) {
+    for (size_t dimension = 0; dimension < dimensions; ++dimension) {
+      State state;
+      curand_init(directions[dimension], offset, &state);
+      for (size_t point = 0; point < points; ++point) *values++ = draw(&state)[0];
+    }
+  });
+  generator.offset += points;
+}
+
+template <class T>
+void fill_in_turns(Generator& generator, T* output, size_t count, auto draw) {
+  deliver(generator, output, count, [=, sequence = started(generator)](T* values) {
+    std::visit([&](auto& typed) { typed.fill(values, count, draw); }, *sequence);
+  });
+  const size_t turn = generator.is_philox() ? 4 : std::tuple_size_v<decltype(draw(std::declval<curandState*>()))>;
   generator.offset += (generator.used_of_turn + count) / turn;
   generator.used_of_turn = (generator.used_of_turn + count) % turn;
 }
 
+// `draw` takes any state and gives an array of one value or, from a pseudo-random state, two.
 template <class T>
-curandStatus_t generate(const char* function, Generator* generator, T* output, size_t count, auto draw) {
+void fill(Generator& generator, T* output, size_t count, auto draw) {
+  if (!generator.is_quasi()) return fill_in_turns(generator, output, count, draw);
+  if (generator.has_64_bits())
+    return fill_with_points<curandStateSobol64>(generator, directions_64(), output, count, draw);
+  fill_with_points<curandStateSobol32>(generator, directions_32(), output, count, draw);
+}
+
+template <class T>
+curandStatus_t generate_bits(const char* function, Generator* generator, T* output, size_t count) {
   return with(function, generator, [&](Generator& checked) {
-    fill(checked, output, count, [=](auto* state) { return std::array<T, 1>{draw(state)}; });
+    if (checked.has_64_bits() != (sizeof(T) == 8))
+      fail(CURAND_STATUS_TYPE_ERROR, "this generator's integers have {} bits", checked.has_64_bits() ? 64 : 32);
+    fill(checked, output, count, [](auto* state) { return std::array{static_cast<T>(curand(state))}; });
   });
+}
+
+template <class T>
+auto draw_normal(auto* state) {
+  if constexpr (!requires { state->boxmuller_flag; }) {
+    return std::array{static_cast<T>(std::is_same_v<T, float> ? curand_normal(state) : curand_normal_double(state))};
+  } else if constexpr (std::is_same_v<T, float>) {
+    const float2 pair = curand_normal2(state);
+    return std::array{pair.x, pair.y};
+  } else {
+    const double2 pair = curand_normal2_double(state);
+    return std::array{pair.x, pair.y};
+  }
 }
 
 template <class T>
 curandStatus_t generate_normal(const char* function, Generator* generator, T* output, size_t count, T mean, T deviation,
                                bool exponentiate) {
   return with(function, generator, [&](Generator& checked) {
-    if (count % 2 != 0 && !checked.is_philox)
+    if (count % 2 != 0 && !checked.is_philox() && !checked.is_quasi())
       fail(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "normal values come in pairs, and {} is odd", count);
-    const auto shape = [=](T normal) {
-      const T value = std::fma(normal, deviation, mean);
-      return exponentiate ? std::exp(value) : value;
-    };
     fill(checked, output, count, [=](auto* state) {
-      if constexpr (std::is_same_v<T, float>) {
-        const float2 pair = curand_normal2(state);
-        return std::array{shape(pair.x), shape(pair.y)};
-      } else {
-        const double2 pair = curand_normal2_double(state);
-        return std::array{shape(pair.x), shape(pair.y)};
+      auto values = draw_normal<T>(state);
+      for (T& value : values) {
+        value = std::fma(value, deviation, mean);
+        if (exponentiate) value = std::exp(value);
       }
+      return values;
     });
   });
+}
+
+void require_set(curandDirectionVectorSet_t set, curandDirectionVectorSet_t plain) {
+  if (set == plain + 1) fail(CURAND_STATUS_OUT_OF_RANGE, "scrambled direction vectors are not supported");
+  if (set != plain)
+    fail(CURAND_STATUS_OUT_OF_RANGE, "{} is not a set of direction vectors of this width", static_cast<int>(set));
 }
 
 }  // namespace
@@ -109,9 +193,29 @@ curandStatus_t generate_normal(const char* function, Generator* generator, T* ou
 extern "C" {
 
 curandStatus_t curandGetVersion(int* version) {
+  return call(__func__, [&] { required(version) = CURAND_VERSION; });
+}
+
+curandStatus_t curandGetProperty(libraryPropertyType part, int* value) {
   return call(__func__, [&] {
-    if (!version) fail(CURAND_STATUS_OUT_OF_RANGE, "version is null");
-    *version = CURAND_VERSION;
+    constexpr std::array parts{CURAND_VER_MAJOR, CURAND_VER_MINOR, CURAND_VER_PATCH};
+    if (static_cast<size_t>(part) >= parts.size())
+      fail(CURAND_STATUS_OUT_OF_RANGE, "{} is not a libraryPropertyType", static_cast<int>(part));
+    required(value) = parts[part];
+  });
+}
+
+curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors, curandDirectionVectorSet_t set) {
+  return call(__func__, [&] {
+    require_set(set, CURAND_DIRECTION_VECTORS_32_JOEKUO6);
+    required(vectors) = directions_32();
+  });
+}
+
+curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors, curandDirectionVectorSet_t set) {
+  return call(__func__, [&] {
+    require_set(set, CURAND_DIRECTION_VECTORS_64_JOEKUO6);
+    required(vectors) = directions_64();
   });
 }
 
@@ -133,8 +237,20 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
   return with(__func__, generator, [&](Generator& checked) {
+    if (checked.is_quasi()) fail(CURAND_STATUS_TYPE_ERROR, "a quasi-random generator has no seed");
     checked.seed = seed;
     checked.sequence.reset();
+  });
+}
+
+curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned dimensions) {
+  return with(__func__, generator, [&](Generator& checked) {
+    if (!checked.is_quasi()) fail(CURAND_STATUS_TYPE_ERROR, "a pseudo-random generator has no dimensions");
+    if (dimensions == 0 || dimensions > known_dimensions()) {
+      fail(CURAND_STATUS_OUT_OF_RANGE, "{} dimensions were asked for: 1 to {} are supported, and up to {} on a GPU",
+           dimensions, known_dimensions(), dimensions_on_gpu);
+    }
+    checked.dimensions = dimensions;
   });
 }
 
@@ -145,30 +261,47 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
   });
 }
 
-// BEST and DYNAMIC leave the order to the library.
+// DYNAMIC leaves the order to the library: it differs from one GPU to the next.
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
-  return with(__func__, generator, [&](Generator&) {
-    if (ordering < CURAND_ORDERING_PSEUDO_BEST || ordering > CURAND_ORDERING_PSEUDO_DYNAMIC ||
-        ordering == CURAND_ORDERING_PSEUDO_SEEDED) {
-      fail(CURAND_STATUS_OUT_OF_RANGE, "ordering {} is not supported", static_cast<int>(ordering));
-    }
+  return with(__func__, generator, [&](Generator& checked) {
+    const bool is_pseudo = ordering >= CURAND_ORDERING_PSEUDO_BEST && ordering <= CURAND_ORDERING_PSEUDO_DYNAMIC &&
+                           ordering != CURAND_ORDERING_PSEUDO_SEEDED;
+    if (checked.is_quasi() ? ordering != CURAND_ORDERING_QUASI_DEFAULT : !is_pseudo)
+      fail(CURAND_STATUS_OUT_OF_RANGE, "ordering {} is not supported for this generator", static_cast<int>(ordering));
+    if (checked.is_mrg() && ordering == CURAND_ORDERING_PSEUDO_DYNAMIC)
+      fail(CURAND_STATUS_OUT_OF_RANGE, "CURAND_ORDERING_PSEUDO_DYNAMIC is not supported for MRG32k3a");
+    checked.has_legacy_order = ordering == CURAND_ORDERING_PSEUDO_LEGACY;
+    if (checked.is_mrg()) checked.sequence.reset();
   });
 }
 
 curandStatus_t curandGenerateSeeds(curandGenerator_t generator) { return with(__func__, generator, started); }
 
 curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* output, size_t count) {
-  return generate(__func__, generator, output, count, [](auto* state) { return curand(state); });
+  return generate_bits(__func__, generator, output, count);
+}
+
+curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* output, size_t count) {
+  return generate_bits(__func__, generator, output, count);
 }
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t count) {
-  return generate(__func__, generator, output, count, [](auto* state) { return curand_uniform(state); });
+  return with(__func__, generator, [&](Generator& checked) {
+    fill(checked, output, count, [](auto* state) { return std::array{curand_uniform(state)}; });
+  });
 }
 
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t count) {
-  return generate(__func__, generator, output, count, [](auto* state) {
-    const unsigned low = curand(state);
-    return __anywarp::uniform_double(low, curand(state));
+  return with(__func__, generator, [&](Generator& checked) {
+    fill(checked, output, count, []<class State>(State* state) {
+      // In the device API, Philox spends only 32 bits on one.
+      if constexpr (std::is_same_v<State, curandStatePhilox4_32_10>) {
+        const unsigned low = curand(state);
+        return std::array{__anywarp::uniform_double(low, curand(state))};
+      } else {
+        return std::array{curand_uniform_double(state)};
+      }
+    });
   });
 }
 
@@ -193,10 +326,14 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
 }
 
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count, double mean) {
-  if (mean > 0 && mean <= 400000)
-    return generate(__func__, generator, output, count, [=](auto* state) { return curand_poisson(state, mean); });
-  return call(__func__,
-              [&] { fail(CURAND_STATUS_OUT_OF_RANGE, "the mean is {}: it must be above 0 and at most 400000", mean); });
+  return with(__func__, generator, [&](Generator& checked) {
+    if (!(mean > 0 && mean <= 400000))
+      fail(CURAND_STATUS_OUT_OF_RANGE, "the mean is {}: it must be above 0 and at most 400000", mean);
+    if (checked.is_quasi() || checked.is_mrg())
+      fail(CURAND_STATUS_TYPE_ERROR, "Poisson numbers are supported only from XORWOW and Philox");
+    fill_in_turns(checked, output, count,
+                  [=](auto* state) { return std::array{__anywarp::poisson_from(state, mean)}; });
+  });
 }
 }
 

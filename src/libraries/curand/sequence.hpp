@@ -16,14 +16,14 @@ namespace anywarp::libraries {
 template <class State>
 class Sequence {
   static constexpr bool is_philox = std::is_same_v<State, curandStatePhilox4_32_10>;
-  static constexpr size_t subsequences = is_philox ? 65536 : 4096, values_per_turn = is_philox ? 4 : 1;
+  static constexpr size_t values_per_turn = is_philox ? 4 : 1;
 
  public:
-  Sequence(uint64_t seed, uint64_t offset)
+  Sequence(size_t subsequences, uint64_t seed, uint64_t offset)
       : states_(subsequences), next_(offset / values_per_turn % subsequences), used_(offset % values_per_turn) {
     State state;
     curand_init(seed, 0, offset / values_per_turn / subsequences * values_per_turn, &state);
-    for (size_t i = 0; i < subsequences; ++i, skipahead_sequence(1, &state)) {
+    for (size_t i = 0; i < subsequences; ++i, next_subsequence(state)) {
       states_[i] = state;
       if (i < next_) skipahead(values_per_turn, &states_[i]);
     }
@@ -40,12 +40,20 @@ class Sequence {
       for (; used_ < turn.size() && count > 0; --count) *output++ = turn[used_++];
       if (used_ < turn.size()) return;
       states_[next_] = state;
-      next_ = (next_ + 1) % subsequences;
+      next_ = next_ + 1 == states_.size() ? 0 : next_ + 1;
       used_ = 0;
     }
   }
 
  private:
+  static void next_subsequence(State& state) {
+    if constexpr (std::is_same_v<State, curandStateMRG32k3a>) {
+      skipahead_subsequence(1, &state);
+    } else {
+      skipahead_sequence(1, &state);
+    }
+  }
+
   std::vector<State> states_;
   size_t next_, used_;
 };
