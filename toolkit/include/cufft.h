@@ -6,6 +6,9 @@
 #include "cuda_runtime.h"
 #include "library_types.h"
 
+#define CUFFT_VER_MAJOR 12
+#define CUFFT_VER_MINOR 0
+#define CUFFT_VER_PATCH 0
 #define CUFFT_VERSION 12000
 #define CUFFT_FORWARD (-1)
 #define CUFFT_INVERSE 1
@@ -54,6 +57,7 @@ extern "C" {
 #endif
 
 cufftResult cufftGetVersion(int* version);
+cufftResult cufftGetProperty(libraryPropertyType part, int* value);
 cufftResult cufftCreate(cufftHandle* plan);
 cufftResult cufftDestroy(cufftHandle plan);
 cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream);
@@ -73,6 +77,16 @@ cufftResult cufftMakePlanMany64(cufftHandle plan, int rank, long long* n, long l
                                 long long idist, long long* onembed, long long ostride, long long odist, cufftType type,
                                 long long batch, size_t* work_bytes);
 
+cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t* work_bytes);
+cufftResult cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch, size_t* work_bytes);
+cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t* work_bytes);
+cufftResult cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type, size_t* work_bytes);
+cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t* work_bytes);
+cufftResult cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t* work_bytes);
+cufftResult cufftEstimateMany(int rank, int* n, int* inembed, int istride, int idist, int* onembed, int ostride,
+                              int odist, cufftType type, int batch, size_t* work_bytes);
+cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int* n, int* inembed, int istride, int idist, int* onembed,
+                             int ostride, int odist, cufftType type, int batch, size_t* work_bytes);
 cufftResult cufftGetSize(cufftHandle plan, size_t* work_bytes);
 cufftResult cufftSetAutoAllocation(cufftHandle plan, int allocate);
 cufftResult cufftSetWorkArea(cufftHandle plan, void* work_area);

@@ -1,33 +1,12 @@
-// cuFFT's API.
-#include <cufftXt.h>
+// Making plans, and asking about them.
+#include "libraries/cufft/plans.hpp"
 
 #include <algorithm>
 #include <map>
-#include <mutex>
-#include <optional>
 #include <utility>
-
-#include "libraries/common/call.hpp"
-#include "libraries/common/stream_work.hpp"
-#include "libraries/cufft/transform.hpp"
 
 namespace anywarp::libraries {
 namespace {
-
-// Signals that lie `distance` elements apart.
-struct Signals {
-  Placement placement;
-  int64_t distance;
-};
-
-struct Plan {
-  cudaStream_t stream = nullptr;
-  cufftType type{};
-  Sizes sizes{};
-  int batch = 0;
-  std::optional<Signals> input, output;               // Empty means packed.
-  std::shared_ptr<const Transform> forward, inverse;  // Made at first use.
-};
 
 struct Plans {
   std::mutex mutex;
@@ -38,23 +17,6 @@ struct Plans {
 Plans& plans() {
   static auto& all = *new Plans;  // Static destructors destroy plans too.
   return all;
-}
-
-cufftResult call(const char* function, auto body) {
-  const std::lock_guard lock(plans().mutex);
-  return library_call<CUFFT_ALLOC_FAILED, CUFFT_EXEC_FAILED>(function, body);
-}
-
-template <class T>
-T& required(T* pointer, const char* name) {
-  if (!pointer) fail(CUFFT_INVALID_VALUE, "{} is null", name);
-  return *pointer;
-}
-
-Plan& find(cufftHandle handle) {
-  const auto found = plans().by_handle.find(handle);
-  if (found == plans().by_handle.end()) fail(CUFFT_INVALID_PLAN, "{} is not a plan", handle);
-  return found->second;
 }
 
 Sizes padded(int rank, const int* sizes) {
@@ -76,12 +38,12 @@ struct Request {
     if (std::ranges::count(std::array{CUFFT_C2C, CUFFT_R2C, CUFFT_C2R, CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D}, type) == 0) {
       fail(CUFFT_INVALID_TYPE, "{} is not a cufftType", static_cast<int>(type));
     }
-    Plan made{.type = type, .sizes = padded(rank, sizes), .batch = batch};
+    Plan made{.type = type, .rank = rank, .sizes = padded(rank, sizes), .batch = batch};
     if (std::ranges::min(made.sizes) < 1 || batch < 1) fail(CUFFT_INVALID_SIZE, "a size or the batch is below 1");
     if (input_storage && output_storage) {
       if (input_stride < 1 || output_stride < 1) fail(CUFFT_INVALID_SIZE, "a stride is below 1");
-      made.input = {{padded(rank, input_storage), input_stride}, input_distance};
-      made.output = {{padded(rank, output_storage), output_stride}, output_distance};
+      made.input = {padded(rank, input_storage), input_stride, input_distance};
+      made.output = {padded(rank, output_storage), output_stride, output_distance};
     }
     return made;
   }
@@ -92,6 +54,11 @@ void add(cufftHandle* handle, const Plan& plan) {
   plans().by_handle[*handle] = plan;
 }
 
+// Transforms work in host memory, so they need no work area on any GPU.
+void report_work(const Plan& plan, size_t* work_bytes) {
+  std::fill_n(&required(work_bytes, "the result"), std::max<size_t>(plan.gpus.size(), 1), 0);
+}
+
 cufftResult create(const char* function, cufftHandle* handle, const Request& request) {
   return call(function, [&] { add(handle, request.plan()); });
 }
@@ -100,8 +67,18 @@ cufftResult make(const char* function, cufftHandle handle, const Request& reques
   return call(function, [&] {
     Plan made = request.plan();
     made.stream = find(handle).stream;
+    made.gpus = find(handle).gpus;
+    if (!made.gpus.empty()) require_divisible(made);
     find(handle) = made;
-    if (work_bytes) *work_bytes = 0;
+    if (work_bytes) report_work(made, work_bytes);
+  });
+}
+
+cufftResult estimate(const char* function, std::optional<cufftHandle> handle, const Request& request,
+                     size_t* work_bytes) {
+  return call(function, [&] {
+    const Plan made = request.plan();
+    report_work(handle ? find(*handle) : made, work_bytes);
   });
 }
 
@@ -120,48 +97,58 @@ cufftType type_between(cudaDataType input, cudaDataType output) {
   fail(CUFFT_NOT_SUPPORTED, "both sides must be of single or of double precision, and one of them complex");
 }
 
-Signals packed(Sizes sizes, int64_t row) { return {{{sizes[0], sizes[1], row}, 1}, sizes[0] * sizes[1] * row}; }
-
-template <class In, class Out>
-cufftResult execute(const char* function, cufftHandle handle, cufftType type, const void* input, void* output,
-                    int direction) {
-  return call(function, [&] {
-    Plan& plan = find(handle);
-    if (plan.type != type) fail(CUFFT_INVALID_PLAN, "the plan was not made for this type of transform");
-    if (direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
-      fail(CUFFT_INVALID_VALUE, "{} is not a direction", direction);
-    const In* const source = &required(static_cast<const In*>(input), "the input");
-    Out* const target = &required(static_cast<Out*>(output), "the output");
-    auto& transform = direction == CUFFT_INVERSE ? plan.inverse : plan.forward;
-    if (!transform) transform = std::make_shared<Transform>(plan.sizes, direction == CUFFT_INVERSE);
-
-    // In place, a real row is padded to the size of its complex counterpart.
-    constexpr bool real_input = std::is_floating_point_v<In>, real_output = std::is_floating_point_v<Out>;
-    const Sizes sizes = plan.sizes;
-    const int64_t half = sizes[2] / 2 + 1, real_row = input == output ? 2 * half : sizes[2];
-    const int64_t taken = real_output ? half : sizes[2], given = real_input ? half : sizes[2];
-    const Signals from = plan.input.value_or(packed(sizes, real_input ? real_row : taken));
-    const Signals to = plan.output.value_or(packed(sizes, real_output ? real_row : given));
-    const Extent in_source{from.placement.offset(sizes[0] - 1, sizes[1] - 1, taken - 1) + 1};
-    const Extent in_target{to.placement.offset(sizes[0] - 1, sizes[1] - 1, given - 1) + 1};
-    enqueue(plan.stream, [=, transform = transform, batch = plan.batch](const Memory& memory) {
-      for (int i = 0; i < batch; ++i) {
-        transform->run(memory.reads(source + i * from.distance, in_source), from.placement,
-                       memory.writes(target + i * to.distance, in_target), to.placement);
-      }
-    });
-  });
+Signals side_of(const Plan& plan, bool is_real, const std::optional<Embedding>& embedding, bool in_place) {
+  const int64_t half = plan.sizes[2] / 2 + 1;
+  Signals side{plan.sizes, is_real, plan.type == CUFFT_Z2Z || plan.type == CUFFT_D2Z || plan.type == CUFFT_Z2D};
+  if (!is_real && !plan.is_complex()) side.sizes[2] = half;
+  if (embedding)
+    return {side.sizes, is_real, side.is_double, embedding->storage, embedding->stride, embedding->distance};
+  // In place, a real row is padded to the size of its complex counterpart.
+  return side.packed(is_real && in_place ? 2 * half : side.sizes[2]);
 }
 
-using Single = std::complex<float>;
-using Double = std::complex<double>;
-
 }  // namespace
+
+Signals Plan::inputs(bool in_place) const { return side_of(*this, has_real_input(), input, in_place); }
+Signals Plan::outputs(bool in_place) const { return side_of(*this, has_real_output(), output, in_place); }
+
+std::shared_ptr<const Transform> Plan::transform(int direction) {
+  if (is_complex() && direction != CUFFT_FORWARD && direction != CUFFT_INVERSE)
+    fail(CUFFT_INVALID_VALUE, "{} is not a direction", direction);
+  const bool is_inverse = is_complex() ? direction == CUFFT_INVERSE : has_real_output();
+  auto& made = is_inverse ? inverse : forward;
+  if (!made) made = std::make_shared<Transform>(sizes, is_inverse);
+  return made;
+}
+
+std::mutex& plans_mutex() { return plans().mutex; }
+
+Plan& find(cufftHandle handle) {
+  const auto found = plans().by_handle.find(handle);
+  if (found == plans().by_handle.end()) fail(CUFFT_INVALID_PLAN, "{} is not a plan", handle);
+  return found->second;
+}
+
+Plan& find_made(cufftHandle handle, std::optional<cufftType> type) {
+  Plan& plan = find(handle);
+  if (plan.rank == 0) fail(CUFFT_INVALID_PLAN, "the plan was created, but not made");
+  if (type && plan.type != *type) fail(CUFFT_INVALID_PLAN, "the plan was not made for this type of transform");
+  return plan;
+}
 
 extern "C" {
 
 cufftResult cufftGetVersion(int* version) {
   return call(__func__, [&] { required(version, "version") = CUFFT_VERSION; });
+}
+
+cufftResult cufftGetProperty(libraryPropertyType part, int* value) {
+  return call(__func__, [&] {
+    constexpr std::array parts{CUFFT_VER_MAJOR, CUFFT_VER_MINOR, CUFFT_VER_PATCH};
+    if (static_cast<size_t>(part) >= parts.size())
+      fail(CUFFT_INVALID_TYPE, "{} is not a libraryPropertyType", static_cast<int>(part));
+    required(value, "the result") = parts[part];
+  });
 }
 
 cufftResult cufftCreate(cufftHandle* plan) {
@@ -246,50 +233,52 @@ cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long l
   return cufftMakePlanMany64(plan, rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch, work_bytes);
 }
 
-cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction) {
-  cufftType type{};
-  if (const cufftResult status = call(__func__, [&] { type = find(plan).type; })) return status;
-  switch (type) {
-    case CUFFT_R2C: return execute<float, Single>(__func__, plan, type, input, output, CUFFT_FORWARD);
-    case CUFFT_C2R: return execute<Single, float>(__func__, plan, type, input, output, CUFFT_INVERSE);
-    case CUFFT_D2Z: return execute<double, Double>(__func__, plan, type, input, output, CUFFT_FORWARD);
-    case CUFFT_Z2D: return execute<Double, double>(__func__, plan, type, input, output, CUFFT_INVERSE);
-    case CUFFT_Z2Z: return execute<Double, Double>(__func__, plan, type, input, output, direction);
-    default: return execute<Single, Single>(__func__, plan, CUFFT_C2C, input, output, direction);
-  }
+cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t* work_bytes) {
+  return estimate(__func__, {}, {1, &nx, type, batch}, work_bytes);
 }
 
-// Transforms work in host memory, so they need no work area.
+cufftResult cufftGetSize1d(cufftHandle plan, int nx, cufftType type, int batch, size_t* work_bytes) {
+  return estimate(__func__, plan, {1, &nx, type, batch}, work_bytes);
+}
+
+cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t* work_bytes) {
+  return estimate(__func__, {}, {2, std::array{nx, ny}.data(), type}, work_bytes);
+}
+
+cufftResult cufftGetSize2d(cufftHandle plan, int nx, int ny, cufftType type, size_t* work_bytes) {
+  return estimate(__func__, plan, {2, std::array{nx, ny}.data(), type}, work_bytes);
+}
+
+cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t* work_bytes) {
+  return estimate(__func__, {}, {3, std::array{nx, ny, nz}.data(), type}, work_bytes);
+}
+
+cufftResult cufftGetSize3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t* work_bytes) {
+  return estimate(__func__, plan, {3, std::array{nx, ny, nz}.data(), type}, work_bytes);
+}
+
+cufftResult cufftEstimateMany(int rank, int* n, int* inembed, int istride, int idist, int* onembed, int ostride,
+                              int odist, cufftType type, int batch, size_t* work_bytes) {
+  return estimate(__func__, {}, {rank, n, type, batch, inembed, onembed, istride, idist, ostride, odist}, work_bytes);
+}
+
+cufftResult cufftGetSizeMany(cufftHandle plan, int rank, int* n, int* inembed, int istride, int idist, int* onembed,
+                             int ostride, int odist, cufftType type, int batch, size_t* work_bytes) {
+  return estimate(__func__, plan, {rank, n, type, batch, inembed, onembed, istride, idist, ostride, odist}, work_bytes);
+}
+
 cufftResult cufftGetSize(cufftHandle plan, size_t* work_bytes) {
-  return call(__func__, [&] {
-    find(plan);
-    required(work_bytes, "the result") = 0;
-  });
+  return call(__func__, [&] { report_work(find(plan), work_bytes); });
+}
+
+cufftResult cufftXtSetWorkArea(cufftHandle plan, void**) {
+  return call(__func__, [&] { find(plan); });
 }
 cufftResult cufftSetAutoAllocation(cufftHandle plan, int) {
   return call(__func__, [&] { find(plan); });
 }
 cufftResult cufftSetWorkArea(cufftHandle plan, void*) {
   return call(__func__, [&] { find(plan); });
-}
-
-cufftResult cufftExecC2C(cufftHandle plan, cufftComplex* input, cufftComplex* output, int direction) {
-  return execute<Single, Single>(__func__, plan, CUFFT_C2C, input, output, direction);
-}
-cufftResult cufftExecR2C(cufftHandle plan, cufftReal* input, cufftComplex* output) {
-  return execute<float, Single>(__func__, plan, CUFFT_R2C, input, output, CUFFT_FORWARD);
-}
-cufftResult cufftExecC2R(cufftHandle plan, cufftComplex* input, cufftReal* output) {
-  return execute<Single, float>(__func__, plan, CUFFT_C2R, input, output, CUFFT_INVERSE);
-}
-cufftResult cufftExecZ2Z(cufftHandle plan, cufftDoubleComplex* input, cufftDoubleComplex* output, int direction) {
-  return execute<Double, Double>(__func__, plan, CUFFT_Z2Z, input, output, direction);
-}
-cufftResult cufftExecD2Z(cufftHandle plan, cufftDoubleReal* input, cufftDoubleComplex* output) {
-  return execute<double, Double>(__func__, plan, CUFFT_D2Z, input, output, CUFFT_FORWARD);
-}
-cufftResult cufftExecZ2D(cufftHandle plan, cufftDoubleComplex* input, cufftDoubleReal* output) {
-  return execute<Double, double>(__func__, plan, CUFFT_Z2D, input, output, CUFFT_INVERSE);
 }
 }
 

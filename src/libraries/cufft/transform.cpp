@@ -1,81 +1,134 @@
 #include "libraries/cufft/transform.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
-#include <kissfft/kissfft.hh>
-#include <vector>
+#include <cstdlib>
+#include <future>
 
 namespace anywarp::libraries {
 namespace {
 
-using Complex = std::complex<double>;
+int64_t thread_limit() {
+  // The runtime has checked the value.
+  const char* setting = std::getenv("ANYWARP_THREADS");
+  if (setting && *setting) return std::strtol(setting, nullptr, 10);
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
-// Transforms every line of `length` elements that lie `stride` apart.
-void transform_lines(const kissfft<double>& fft, std::vector<Complex>& data, int64_t length, int64_t stride) {
-  if (length == 1) return;
-  std::vector<Complex> line(length);
-  for (size_t plane = 0; plane < data.size(); plane += length * stride) {
-    for (Complex *start = &data[plane], *end = start + stride; start != end; ++start) {
-      fft.transform(start, line.data(), 0, 1, stride);
-      for (int64_t i = 0; i < length; ++i) start[i * stride] = line[i];
+// Gives each thread a range of [0, count).
+void in_parallel(int64_t threads, int64_t count, auto action) {
+  threads = std::min(threads, count);
+  std::vector<std::future<void>> others;
+  for (int64_t i = 1; i < threads; ++i)
+    others.push_back(
+        std::async(std::launch::async | std::launch::deferred, action, count * i / threads, count * (i + 1) / threads));
+  action(0, count / threads);
+  for (auto& other : others) other.get();
+}
+
+void with_element(const Signals& signals, auto action) {
+  if (signals.is_real) return signals.is_double ? action(double{}) : action(float{});
+  signals.is_double ? action(Complex{}) : action(std::complex<float>{});
+}
+
+// One thread's means to make its share of each pass over a signal.
+struct Worker {
+  std::array<LineTransform, 3> axes;
+  const Signals &from, &to;
+  Sizes sizes;
+  int64_t kept = std::min(from.sizes[2], to.sizes[2]);
+  std::vector<Complex> line = std::vector<Complex>(std::ranges::max(sizes)), transformed = line, tile = {};
+
+  void load_row(const void* input, int64_t start, int64_t row, Complex* data) {
+    Complex* const loaded = to.is_real ? data : line.data();
+    with_element(from, [&]<class In>(In) {
+      const In* const first = static_cast<const In*>(input) + start + from.offset(row / sizes[1], row % sizes[1], 0);
+      for (int64_t z = 0; z < from.sizes[2]; ++z) loaded[z] = first[z * from.stride];
+    });
+    if (to.is_real) return;
+    axes[2].run(loaded, from.is_real ? transformed.data() : data);
+    if (from.is_real) std::copy_n(transformed.begin(), kept, data);
+  }
+
+  void store_row(const Complex* data, void* output, int64_t start, int64_t row) {
+    if (to.is_real) {
+      for (int64_t z = 0; z < sizes[2]; ++z) line[z] = z < kept ? data[z] : std::conj(data[sizes[2] - z]);
+      axes[2].run(line.data(), transformed.data());
+    }
+    with_element(to, [&]<class Out>(Out) {
+      Out* const first = static_cast<Out*>(output) + start + to.offset(row / sizes[1], row % sizes[1], 0);
+      for (int64_t z = 0; z < to.sizes[2]; ++z) {
+        if constexpr (std::is_floating_point_v<Out>) {
+          first[z * to.stride] = static_cast<Out>(transformed[z].real());
+        } else {
+          first[z * to.stride] = Out(data[z]);
+        }
+      }
+    });
+  }
+
+  // Lines along an outer axis are gathered several at a time, so that each cache line is fetched once.
+  void transform_columns(size_t axis, Complex* data, int64_t first, int64_t end) {
+    constexpr int64_t tile_width = 8;
+    const int64_t length = sizes[axis], stride = axis == 1 ? kept : sizes[1] * kept;
+    tile.resize(tile_width * length);
+    for (int64_t width = 0; first < end; first += width) {
+      width = std::min({tile_width, end - first, stride - first % stride});
+      Complex* const start = data + first / stride * stride * length + first % stride;
+      for (int64_t i = 0; i < length; ++i) {
+        for (int64_t column = 0; column < width; ++column) tile[column * length + i] = start[i * stride + column];
+      }
+      for (int64_t column = 0; column < width; ++column) {
+        std::copy_n(&tile[column * length], length, line.begin());
+        axes[axis].run(line.data(), &tile[column * length]);
+      }
+      for (int64_t i = 0; i < length; ++i) {
+        for (int64_t column = 0; column < width; ++column) start[i * stride + column] = tile[column * length + i];
+      }
     }
   }
-}
+};
 
 }  // namespace
 
-struct Transform::Axes {
-  kissfft<double> x, y, z;
-};
-
 Transform::Transform(Sizes sizes, bool inverse)
-    : sizes_(sizes),
-      axes_(new Axes{kissfft<double>(sizes[0], inverse), kissfft<double>(sizes[1], inverse),
-                     kissfft<double>(sizes[2], inverse)}) {}
+    : sizes_(sizes), axes_{{{sizes[0], inverse}, {sizes[1], inverse}, {sizes[2], inverse}}} {}
 
-Transform::~Transform() = default;
-
-template <class In, class Out>
-void Transform::run(const In* input, const Placement& from, Out* output, const Placement& to) const {
-  constexpr bool real_input = std::is_floating_point_v<In>, real_output = std::is_floating_point_v<Out>;
-  const int64_t length = sizes_[2], kept = real_input || real_output ? length / 2 + 1 : length;
-  const Axes axes = *axes_;  // KISS FFT keeps scratch space in its objects.
-  std::vector<Complex> data(sizes_[0] * sizes_[1] * kept), line(length), transformed(length);
-  const auto each_row = [&](auto action) {
-    for (int64_t row = 0; row < sizes_[0] * sizes_[1]; ++row)
-      action(row / sizes_[1], row % sizes_[1], &data[row * kept]);
-  };
-  const auto transform_row = [&] {
-    if (length == 1) {
-      transformed = line;
-    } else {
-      axes.z.transform(line.data(), transformed.data());
-    }
-  };
-
-  each_row([&](int64_t x, int64_t y, Complex* row) {
-    for (int64_t z = 0; z < (real_output ? kept : length); ++z) line[z] = input[from.offset(x, y, z)];
-    if (!real_output) transform_row();
-    std::copy_n((real_output ? line : transformed).begin(), kept, row);
-  });
-  transform_lines(axes.y, data, sizes_[1], kept);
-  transform_lines(axes.x, data, sizes_[0], sizes_[1] * kept);
-  each_row([&](int64_t x, int64_t y, const Complex* row) {
-    if constexpr (real_output) {
-      for (int64_t z = 0; z < length; ++z) line[z] = z < kept ? row[z] : std::conj(row[length - z]);
-      transform_row();
-      for (int64_t z = 0; z < length; ++z) output[to.offset(x, y, z)] = static_cast<Out>(transformed[z].real());
-    } else {
-      for (int64_t z = 0; z < kept; ++z) output[to.offset(x, y, z)] = Out(row[z]);
+void Transform::run(const void* input, const Signals& from, void* output, const Signals& to, int64_t batch) const {
+  constexpr int64_t elements_for_a_thread = 16384;
+  const int64_t threads =
+      std::clamp<int64_t>(batch * from.count() / elements_for_a_thread, 1, std::max<int64_t>(thread_limit(), 1));
+  const int64_t rows = sizes_[0] * sizes_[1];
+  // Threads take whole signals where there are enough, and else share each pass.
+  const bool shares_passes = batch < threads && rows > 1;
+  in_parallel(shares_passes ? 1 : threads, batch, [&](int64_t first_signal, int64_t end_signal) {
+    Worker own{axes_, from, to, sizes_};
+    const int64_t kept = own.kept;
+    std::vector<Complex> data(rows * kept);
+    const auto pass = [&](int64_t count, auto action) {
+      if (!shares_passes) return action(own, 0, count);
+      in_parallel(threads, count, [&](int64_t first, int64_t end) {
+        Worker worker{axes_, from, to, sizes_};
+        action(worker, first, end);
+      });
+    };
+    for (int64_t signal = first_signal; signal < end_signal; ++signal) {
+      pass(rows, [&](Worker& worker, int64_t row, int64_t end) {
+        for (; row < end; ++row) worker.load_row(input, signal * from.distance, row, &data[row * kept]);
+      });
+      for (const size_t axis : {1, 0}) {
+        if (sizes_[axis] == 1) continue;
+        pass(rows * kept / sizes_[axis], [&](Worker& worker, int64_t first, int64_t end) {
+          worker.transform_columns(axis, data.data(), first, end);
+        });
+      }
+      pass(rows, [&](Worker& worker, int64_t row, int64_t end) {
+        for (; row < end; ++row) worker.store_row(&data[row * kept], output, signal * to.distance, row);
+      });
     }
   });
 }
-
-template void Transform::run(const std::complex<float>*, const Placement&, std::complex<float>*,
-                             const Placement&) const;
-template void Transform::run(const float*, const Placement&, std::complex<float>*, const Placement&) const;
-template void Transform::run(const std::complex<float>*, const Placement&, float*, const Placement&) const;
-template void Transform::run(const Complex*, const Placement&, Complex*, const Placement&) const;
-template void Transform::run(const double*, const Placement&, Complex*, const Placement&) const;
-template void Transform::run(const Complex*, const Placement&, double*, const Placement&) const;
 
 }  // namespace anywarp::libraries
