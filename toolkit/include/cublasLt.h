@@ -7,9 +7,17 @@
 #include "cublas_v2.h"
 
 typedef struct cublasLtContext* cublasLtHandle_t;
-typedef struct cublasLtMatmulDescOpaque* cublasLtMatmulDesc_t;
-typedef struct cublasLtMatrixLayoutOpaque* cublasLtMatrixLayout_t;
-typedef struct cublasLtMatmulPreferenceOpaque* cublasLtMatmulPreference_t;
+
+/* A program may hold a descriptor itself, and prepare it with the Init function. */
+#define __BLAS_DESCRIPTOR(name, words)    \
+  typedef struct cublasLt##name##Opaque { \
+    uint64_t data[words];                 \
+  } cublasLt##name##Opaque_t, *cublasLt##name##_t;
+__BLAS_DESCRIPTOR(MatmulDesc, 32)
+__BLAS_DESCRIPTOR(MatrixLayout, 8)
+__BLAS_DESCRIPTOR(MatmulPreference, 8)
+__BLAS_DESCRIPTOR(MatrixTransformDesc, 8)
+#undef __BLAS_DESCRIPTOR
 
 typedef struct {
   uint64_t data[8];
@@ -24,6 +32,7 @@ typedef struct {
 } cublasLtMatmulHeuristicResult_t;
 
 typedef enum { CUBLASLT_ORDER_COL, CUBLASLT_ORDER_ROW } cublasLtOrder_t;
+typedef enum { CUBLASLT_BATCH_MODE_STRIDED, CUBLASLT_BATCH_MODE_POINTER_ARRAY } cublasLtBatchMode_t;
 typedef enum { CUBLASLT_POINTER_MODE_HOST, CUBLASLT_POINTER_MODE_DEVICE } cublasLtPointerMode_t;
 
 typedef enum {
@@ -67,8 +76,16 @@ typedef enum {
   CUBLASLT_MATRIX_LAYOUT_COLS,
   CUBLASLT_MATRIX_LAYOUT_LD,
   CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
-  CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET
+  CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+  CUBLASLT_MATRIX_LAYOUT_BATCH_MODE = 8
 } cublasLtMatrixLayoutAttribute_t;
+
+typedef enum {
+  CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE,
+  CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE,
+  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA,
+  CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB
+} cublasLtMatrixTransformDescAttributes_t;
 
 typedef enum {
   CUBLASLT_MATMUL_PREF_SEARCH_MODE,
@@ -88,11 +105,14 @@ extern "C" {
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle);
 cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle);
 size_t cublasLtGetVersion(void);
+size_t cublasLtGetCudartVersion(void);
+cublasStatus_t cublasLtGetProperty(libraryPropertyType part, int* value);
 const char* cublasLtGetStatusName(cublasStatus_t status);
 const char* cublasLtGetStatusString(cublasStatus_t status);
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* product, cublasComputeType_t compute,
                                         cudaDataType_t scale);
+cublasStatus_t cublasLtMatmulDescInit(cublasLtMatmulDesc_t product, cublasComputeType_t compute, cudaDataType_t scale);
 cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t product);
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t product, cublasLtMatmulDescAttributes_t attribute,
                                               const void* value, size_t bytes);
@@ -101,6 +121,8 @@ cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t product, cubl
 
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* layout, cudaDataType type, uint64_t rows,
                                           uint64_t columns, int64_t ld);
+cublasStatus_t cublasLtMatrixLayoutInit(cublasLtMatrixLayout_t layout, cudaDataType type, uint64_t rows,
+                                        uint64_t columns, int64_t ld);
 cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t layout);
 cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
                                                 cublasLtMatrixLayoutAttribute_t attribute, const void* value,
@@ -110,6 +132,7 @@ cublasStatus_t cublasLtMatrixLayoutGetAttribute(cublasLtMatrixLayout_t layout,
                                                 size_t* written);
 
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* preference);
+cublasStatus_t cublasLtMatmulPreferenceInit(cublasLtMatmulPreference_t preference);
 cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t preference);
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
                                                     cublasLtMatmulPreferenceAttributes_t attribute, const void* value,
@@ -125,6 +148,20 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t prod
                               const void* beta, const void* c, cublasLtMatrixLayout_t c_layout, void* d,
                               cublasLtMatrixLayout_t d_layout, const cublasLtMatmulAlgo_t* algorithm, void* workspace,
                               size_t workspace_bytes, cudaStream_t stream);
+
+cublasStatus_t cublasLtMatrixTransformDescCreate(cublasLtMatrixTransformDesc_t* transform, cudaDataType scale);
+cublasStatus_t cublasLtMatrixTransformDescInit(cublasLtMatrixTransformDesc_t transform, cudaDataType scale);
+cublasStatus_t cublasLtMatrixTransformDescDestroy(cublasLtMatrixTransformDesc_t transform);
+cublasStatus_t cublasLtMatrixTransformDescSetAttribute(cublasLtMatrixTransformDesc_t transform,
+                                                       cublasLtMatrixTransformDescAttributes_t attribute,
+                                                       const void* value, size_t bytes);
+cublasStatus_t cublasLtMatrixTransformDescGetAttribute(cublasLtMatrixTransformDesc_t transform,
+                                                       cublasLtMatrixTransformDescAttributes_t attribute, void* value,
+                                                       size_t bytes, size_t* written);
+cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cublasLtMatrixTransformDesc_t transform,
+                                       const void* alpha, const void* a, cublasLtMatrixLayout_t a_layout,
+                                       const void* beta, const void* b, cublasLtMatrixLayout_t b_layout, void* c,
+                                       cublasLtMatrixLayout_t c_layout, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -1,13 +1,12 @@
 #include "libraries/cublasLt/descriptors.hpp"
 
 #include <cstring>
+#include <memory>
 #include <span>
 
 #include "libraries/matrix/arguments.hpp"
 
-// There is one algorithm and it needs no workspace, so these two have nothing to hold.
 struct cublasLtContext {};
-struct cublasLtMatmulPreferenceOpaque {};
 
 namespace anywarp::libraries {
 namespace {
@@ -16,7 +15,7 @@ using Bytes = std::span<std::byte>;
 
 Bytes bytes_of(auto& member) { return std::as_writable_bytes(std::span(&member, 1)); }
 
-Bytes find(cublasLtMatmulDescOpaque& product, cublasLtMatmulDescAttributes_t attribute) {
+Bytes find(Description& product, cublasLtMatmulDescAttributes_t attribute) {
   switch (attribute) {
     case CUBLASLT_MATMUL_DESC_COMPUTE_TYPE: return bytes_of(product.compute);
     case CUBLASLT_MATMUL_DESC_SCALE_TYPE: return bytes_of(product.scale);
@@ -34,7 +33,7 @@ Bytes find(cublasLtMatmulDescOpaque& product, cublasLtMatmulDescAttributes_t att
   fail(CUBLAS_STATUS_NOT_SUPPORTED, "attribute {} is not supported", static_cast<int>(attribute));
 }
 
-Bytes find(cublasLtMatrixLayoutOpaque& layout, cublasLtMatrixLayoutAttribute_t attribute) {
+Bytes find(Layout& layout, cublasLtMatrixLayoutAttribute_t attribute) {
   switch (attribute) {
     case CUBLASLT_MATRIX_LAYOUT_TYPE: return bytes_of(layout.type);
     case CUBLASLT_MATRIX_LAYOUT_ORDER: return bytes_of(layout.order);
@@ -43,6 +42,17 @@ Bytes find(cublasLtMatrixLayoutOpaque& layout, cublasLtMatrixLayoutAttribute_t a
     case CUBLASLT_MATRIX_LAYOUT_LD: return bytes_of(layout.stride);
     case CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT: return bytes_of(layout.count);
     case CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET: return bytes_of(layout.step);
+    case CUBLASLT_MATRIX_LAYOUT_BATCH_MODE: return bytes_of(layout.batch_mode);
+  }
+  fail(CUBLAS_STATUS_NOT_SUPPORTED, "attribute {} is not supported", static_cast<int>(attribute));
+}
+
+Bytes find(TransformDescription& transform, cublasLtMatrixTransformDescAttributes_t attribute) {
+  switch (attribute) {
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE: return bytes_of(transform.scale);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE: return bytes_of(transform.pointer_mode);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA: return bytes_of(transform.transa);
+    case CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB: return bytes_of(transform.transb);
   }
   fail(CUBLAS_STATUS_NOT_SUPPORTED, "attribute {} is not supported", static_cast<int>(attribute));
 }
@@ -55,7 +65,7 @@ void require_bytes(Bytes member, const void* value, size_t bytes) {
 
 cublasStatus_t set(const char* function, auto* object, auto attribute, const void* value, size_t bytes) {
   return blas_call(function, [&] {
-    const Bytes member = find(required(object, "the descriptor"), attribute);
+    const Bytes member = find(opened(object), attribute);
     require_bytes(member, value, bytes);
     std::memcpy(member.data(), value, bytes);
   });
@@ -63,7 +73,7 @@ cublasStatus_t set(const char* function, auto* object, auto attribute, const voi
 
 cublasStatus_t get(const char* function, auto* object, auto attribute, void* value, size_t bytes, size_t* written) {
   return blas_call(function, [&] {
-    const Bytes member = find(required(object, "the descriptor"), attribute);
+    const Bytes member = find(opened(object), attribute);
     if (written) *written = member.size();
     if (bytes == 0 && written) return;
     require_bytes(member, value, bytes);
@@ -71,11 +81,17 @@ cublasStatus_t get(const char* function, auto* object, auto attribute, void* val
   });
 }
 
-template <class T>
-cublasStatus_t create(const char* function, T** object, T initial) {
+template <class Opaque>
+cublasStatus_t initialise(const char* function, Opaque* object, Contents<Opaque> initial) {
+  return blas_call(function, [&] { std::construct_at(&opened(object), initial); });
+}
+
+template <class Opaque>
+cublasStatus_t create(const char* function, Opaque** object, Contents<Opaque> initial) {
   return blas_call(function, [&] {
-    T*& created = required(object, "the result");
-    created = new T(initial);
+    Opaque*& created = required(object, "the result");
+    created = new Opaque;
+    std::construct_at(&opened(created), initial);
   });
 }
 
@@ -89,17 +105,27 @@ cublasStatus_t destroy(auto* object) {
 extern "C" {
 
 cublasStatus_t cublasLtCreate(cublasLtHandle_t* handle) {
-  const cublasStatus_t status = blas_call(__func__, start_blas);
-  return status == CUBLAS_STATUS_SUCCESS ? create(__func__, handle, {}) : status;
+  return blas_call(__func__, [&] {
+    auto*& created = required(handle, "the result");
+    start_blas();
+    created = new cublasLtContext;
+  });
 }
 cublasStatus_t cublasLtDestroy(cublasLtHandle_t handle) { return destroy(handle); }
 size_t cublasLtGetVersion() { return CUBLAS_VERSION; }
+size_t cublasLtGetCudartVersion() { return CUDART_VERSION; }
+cublasStatus_t cublasLtGetProperty(libraryPropertyType part, int* value) {
+  return blas_call(__func__, [&] { required(value, "the result") = version_part(part); });
+}
 const char* cublasLtGetStatusName(cublasStatus_t status) { return status_name(status); }
 const char* cublasLtGetStatusString(cublasStatus_t status) { return status_text(status); }
 
 cublasStatus_t cublasLtMatmulDescCreate(cublasLtMatmulDesc_t* product, cublasComputeType_t compute,
                                         cudaDataType_t scale) {
   return create(__func__, product, {compute, scale});
+}
+cublasStatus_t cublasLtMatmulDescInit(cublasLtMatmulDesc_t product, cublasComputeType_t compute, cudaDataType_t scale) {
+  return initialise(__func__, product, {compute, scale});
 }
 cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t product) { return destroy(product); }
 cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t product, cublasLtMatmulDescAttributes_t attribute,
@@ -114,6 +140,10 @@ cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t product, cubl
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t* layout, cudaDataType type, uint64_t rows,
                                           uint64_t columns, int64_t ld) {
   return create(__func__, layout, {type, rows, columns, ld});
+}
+cublasStatus_t cublasLtMatrixLayoutInit(cublasLtMatrixLayout_t layout, cudaDataType type, uint64_t rows,
+                                        uint64_t columns, int64_t ld) {
+  return initialise(__func__, layout, {type, rows, columns, ld});
 }
 cublasStatus_t cublasLtMatrixLayoutDestroy(cublasLtMatrixLayout_t layout) { return destroy(layout); }
 cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t layout,
@@ -130,10 +160,33 @@ cublasStatus_t cublasLtMatrixLayoutGetAttribute(cublasLtMatrixLayout_t layout,
 cublasStatus_t cublasLtMatmulPreferenceCreate(cublasLtMatmulPreference_t* preference) {
   return create(__func__, preference, {});
 }
+cublasStatus_t cublasLtMatmulPreferenceInit(cublasLtMatmulPreference_t preference) {
+  return initialise(__func__, preference, {});
+}
 cublasStatus_t cublasLtMatmulPreferenceDestroy(cublasLtMatmulPreference_t preference) { return destroy(preference); }
 cublasStatus_t cublasLtMatmulPreferenceSetAttribute(cublasLtMatmulPreference_t preference,
                                                     cublasLtMatmulPreferenceAttributes_t, const void*, size_t) {
   return blas_call(__func__, [&] { required(preference, "the preference"); });
+}
+
+cublasStatus_t cublasLtMatrixTransformDescCreate(cublasLtMatrixTransformDesc_t* transform, cudaDataType scale) {
+  return create(__func__, transform, {scale});
+}
+cublasStatus_t cublasLtMatrixTransformDescInit(cublasLtMatrixTransformDesc_t transform, cudaDataType scale) {
+  return initialise(__func__, transform, {scale});
+}
+cublasStatus_t cublasLtMatrixTransformDescDestroy(cublasLtMatrixTransformDesc_t transform) {
+  return destroy(transform);
+}
+cublasStatus_t cublasLtMatrixTransformDescSetAttribute(cublasLtMatrixTransformDesc_t transform,
+                                                       cublasLtMatrixTransformDescAttributes_t attribute,
+                                                       const void* value, size_t bytes) {
+  return set(__func__, transform, attribute, value, bytes);
+}
+cublasStatus_t cublasLtMatrixTransformDescGetAttribute(cublasLtMatrixTransformDesc_t transform,
+                                                       cublasLtMatrixTransformDescAttributes_t attribute, void* value,
+                                                       size_t bytes, size_t* written) {
+  return get(__func__, transform, attribute, value, bytes, written);
 }
 }
 

@@ -3,7 +3,11 @@
 
 #include <cublasLt.h>
 
-struct cublasLtMatmulDescOpaque {
+#include "libraries/matrix/arguments.hpp"
+
+namespace anywarp::libraries {
+
+struct Description {
   cublasComputeType_t compute;
   cudaDataType scale;
   cublasLtPointerMode_t pointer_mode = CUBLASLT_POINTER_MODE_HOST;
@@ -16,11 +20,38 @@ struct cublasLtMatmulDescOpaque {
   int64_t auxiliary_stride = 0, auxiliary_step = 0;
 };
 
-struct cublasLtMatrixLayoutOpaque {
+struct Layout {
   cudaDataType type;
   uint64_t rows, columns;
   int64_t stride;
   cublasLtOrder_t order = CUBLASLT_ORDER_COL;
   int32_t count = 1;
   int64_t step = 0;
+  cublasLtBatchMode_t batch_mode = CUBLASLT_BATCH_MODE_STRIDED;
 };
+
+struct TransformDescription {
+  cudaDataType scale;
+  cublasLtPointerMode_t pointer_mode = CUBLASLT_POINTER_MODE_HOST;
+  cublasOperation_t transa = CUBLAS_OP_N, transb = CUBLAS_OP_N;
+};
+
+// There is one algorithm and it needs no workspace, so there is nothing to hold.
+struct Preference {};
+
+Description contents_of(cublasLtMatmulDesc_t);
+Layout contents_of(cublasLtMatrixLayout_t);
+TransformDescription contents_of(cublasLtMatrixTransformDesc_t);
+Preference contents_of(cublasLtMatmulPreference_t);
+
+// What lives in the bytes of one of the API's descriptors.
+template <class Opaque>
+using Contents = decltype(contents_of(static_cast<Opaque*>(nullptr)));
+
+template <class Opaque>
+Contents<Opaque>& opened(Opaque* descriptor) {
+  static_assert(sizeof(Contents<Opaque>) <= sizeof(Opaque));
+  return required(reinterpret_cast<Contents<Opaque>*>(descriptor), "a descriptor");
+}
+
+}  // namespace anywarp::libraries

@@ -1,59 +1,12 @@
 // D = epilogue(alpha op(A) op(B) + beta C).
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <numbers>
 
-#include "libraries/cublasLt/descriptors.hpp"
-#include "libraries/matrix/arguments.hpp"
-#include "libraries/matrix/cblas.hpp"
-#include "libraries/matrix/typed.hpp"
+#include "libraries/cublasLt/operand.hpp"
 
 namespace anywarp::libraries {
 namespace {
-
-using Description = cublasLtMatmulDescOpaque;
-using Layout = cublasLtMatrixLayoutOpaque;
-
-// A matrix in row order is its transpose in column order.
-struct Operand {
-  Matrix stored;
-  bool transposed;
-  int count;
-  int64_t step;
-
-  Operand(const void* data, const Layout* pointer, cublasOperation_t operation, const char* name) {
-    const Layout& layout = required(pointer, "a layout");
-    require_choice(operation, CUBLAS_OP_C, "cublasOperation_t");
-    if (layout.order != CUBLASLT_ORDER_COL && layout.order != CUBLASLT_ORDER_ROW) {
-      fail(CUBLAS_STATUS_NOT_SUPPORTED, "{} is in neither column nor row order", name);
-    }
-    if (std::max({layout.rows, layout.columns, static_cast<uint64_t>(layout.stride)}) > INT_MAX) {
-      fail(CUBLAS_STATUS_NOT_SUPPORTED, "a dimension of {} is negative or above {}", name, INT_MAX);
-    }
-    const bool by_rows = layout.order == CUBLASLT_ORDER_ROW;
-    stored = {data, layout.type,
-              stored_extent(by_rows ? CUBLAS_OP_T : CUBLAS_OP_N, static_cast<int>(layout.rows),
-                            static_cast<int>(layout.columns), static_cast<int>(layout.stride), name)};
-    transposed = by_rows != (operation != CUBLAS_OP_N);
-    count = layout.count;
-    step = layout.step;
-  }
-
-  int rows() const { return static_cast<int>(transposed ? stored.extent.columns : stored.extent.rows); }
-  int columns() const { return static_cast<int>(transposed ? stored.extent.rows : stored.extent.columns); }
-};
-
-// One matrix of an operand's batch, indexed as it appears in the formula.
-template <class T>
-struct View : Elements<T> {
-  View(const Memory& memory, const Operand& operand, int index, Use use)
-      : Elements<T>(memory, operand.stored.advanced(index * operand.step), use), transposed(operand.transposed) {}
-
-  T& at(int down, int across) { return transposed ? (*this)(across, down) : (*this)(down, across); }
-
-  bool transposed;
-};
 
 // The tanh approximation, which is what cuBLASLt documents.
 constexpr float gelu_cubic = 0.044715f, gelu_scale = std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
@@ -69,10 +22,10 @@ struct Product {
   Description description;
   Operand a, b, c, d;
 
-  Product(const Description* product, const void* a_data, const Layout* a_layout, const void* b_data,
-          const Layout* b_layout, const void* c_data, const Layout* c_layout, const void* d_data,
-          const Layout* d_layout)
-      : description(required(product, "the description")),
+  Product(cublasLtMatmulDesc_t product, const void* a_data, cublasLtMatrixLayout_t a_layout, const void* b_data,
+          cublasLtMatrixLayout_t b_layout, const void* c_data, cublasLtMatrixLayout_t c_layout, const void* d_data,
+          cublasLtMatrixLayout_t d_layout)
+      : description(opened(product)),
         a(a_data, a_layout, description.transa, "A"),
         b(b_data, b_layout, description.transb, "B"),
         c(c_data, c_layout, CUBLAS_OP_N, "C"),
@@ -96,8 +49,10 @@ struct Product {
 
   void check_types() const {
     const cudaDataType factors = factor_type(description.compute, a.stored.type, b.stored.type, d.stored.type);
-    if (factors == CUDA_C_32F || factors == CUDA_C_64F)
-      fail(CUBLAS_STATUS_NOT_SUPPORTED, "complex matrices are not supported");
+    if ((factors == CUDA_C_32F || factors == CUDA_C_64F) && description.epilogue != CUBLASLT_EPILOGUE_DEFAULT)
+      fail(CUBLAS_STATUS_NOT_SUPPORTED, "complex matrices cannot have an epilogue");
+    if (d.is_list && description.epilogue != CUBLASLT_EPILOGUE_DEFAULT)
+      fail(CUBLAS_STATUS_NOT_SUPPORTED, "an epilogue is not supported with CUBLASLT_BATCH_MODE_POINTER_ARRAY");
     if (description.scale != factors) {
       fail(CUBLAS_STATUS_NOT_SUPPORTED, "the scale type is {}, but these matrices need {}",
            static_cast<int>(description.scale), static_cast<int>(factors));
@@ -164,22 +119,27 @@ struct Product {
   template <class T>
   void run(const Memory& memory, int index, T alpha, T beta) const {
     View<T> left(memory, a, index, Use::read), right(memory, b, index, Use::read), result(memory, d, index, Use::write);
-    if (beta != 0) {
+    if (beta != T{}) {
       View<T> addend(memory, c, index, Use::read);
       each_element([&](int i, int j) { result.at(i, j) = addend.at(i, j); });
     }
     // A result in row order turns each operand's stored form around.
-    const auto form = [&](const View<T>& view) { return view.transposed != d.transposed ? CblasTrans : CblasNoTrans; };
+    const auto form = [&](const View<T>& view) {
+      if (view.transposed != d.transposed) return view.conjugated ? CblasConjTrans : CblasTrans;
+      return view.conjugated ? CblasConjNoTrans : CblasNoTrans;
+    };
     BLAS(T, gemm)(d.transposed ? CblasRowMajor : CblasColMajor, form(left), form(right), d.rows(), d.columns(),
-                  a.columns(), alpha, left.data(), left.stride(), right.data(), right.stride(), beta, result.data(),
-                  result.stride());
-    activate(memory, index, result);
-    if (has(CUBLASLT_EPILOGUE_DGELU_BGRAD))
-      store_sums<T>(memory, index, d.rows(), d.columns(), [&](int i, int j) { return result.at(i, j); });
-    if (has(CUBLASLT_EPILOGUE_BGRADA))
-      store_sums<T>(memory, index, a.rows(), a.columns(), [&](int i, int j) { return left.at(i, j); });
-    if (has(CUBLASLT_EPILOGUE_BGRADB))
-      store_sums<T>(memory, index, b.columns(), b.rows(), [&](int i, int j) { return right.at(j, i); });
+                  a.columns(), factor(alpha), left.data(), left.stride(), right.data(), right.stride(), factor(beta),
+                  result.data(), result.stride());
+    if constexpr (!is_complex<T>) {
+      activate(memory, index, result);
+      if (has(CUBLASLT_EPILOGUE_DGELU_BGRAD))
+        store_sums<T>(memory, index, d.rows(), d.columns(), [&](int i, int j) { return result.at(i, j); });
+      if (has(CUBLASLT_EPILOGUE_BGRADA))
+        store_sums<T>(memory, index, a.rows(), a.columns(), [&](int i, int j) { return left.at(i, j); });
+      if (has(CUBLASLT_EPILOGUE_BGRADB))
+        store_sums<T>(memory, index, b.columns(), b.rows(), [&](int i, int j) { return right.at(j, i); });
+    }
     result.store();
   }
 };
@@ -212,14 +172,14 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t prod
     required(reinterpret_cast<char*>(handle), "the handle", CUBLAS_STATUS_NOT_INITIALIZED);
     const Product work(product, a, a_layout, b, b_layout, c, c_layout, d, d_layout);
     if (work.d.rows() == 0 || work.d.columns() == 0) return;
-    const bool on_device = product->pointer_mode == CUBLASLT_POINTER_MODE_DEVICE;
-    const Factor scale(alpha, product->scale, on_device, "alpha"), keep(beta, product->scale, on_device, "beta");
-    const bool wide = product->scale == CUDA_R_64F || product->scale == CUDA_R_32I;
+    const bool on_device = work.description.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE;
+    const Factor scale(alpha, work.description.scale, on_device, "alpha"),
+        keep(beta, work.description.scale, on_device, "beta");
     enqueue(stream, [=](const Memory& memory) {
-      for (int i = 0; i < work.d.count; ++i) {
-        wide ? work.run(memory, i, as<double>(scale.value(memory)), as<double>(keep.value(memory)))
-             : work.run(memory, i, as<float>(scale.value(memory)), as<float>(keep.value(memory)));
-      }
+      with_arithmetic(work.description.scale, [&]<class T>(T) {
+        for (int i = 0; i < work.d.count; ++i)
+          work.run(memory, i, as<T>(scale.value(memory)), as<T>(keep.value(memory)));
+      });
     });
   });
 }

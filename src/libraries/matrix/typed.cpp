@@ -20,6 +20,8 @@ auto with_type(cudaDataType type, auto action) {
     case CUDA_R_64F: return action(double{});
     case CUDA_C_32F: return action(std::complex<float>{});
     case CUDA_C_64F: return action(std::complex<double>{});
+    case CUDA_R_8F_E4M3:
+    case CUDA_R_8F_E5M2: fail(CUBLAS_STATUS_NOT_SUPPORTED, "fp8 elements are not supported");
     default: fail(CUBLAS_STATUS_NOT_SUPPORTED, "elements of cudaDataType {} are not supported", static_cast<int>(type));
   }
 }
@@ -110,6 +112,7 @@ template class Elements<std::complex<float>>;
 template class Elements<std::complex<double>>;
 
 cudaDataType factor_type(cublasComputeType_t compute, cudaDataType a, cudaDataType b, cudaDataType c) {
+  for (const cudaDataType type : {a, b, c}) element_size(type);
   const auto is = [&](cudaDataType inputs, cudaDataType output) { return a == inputs && b == inputs && c == output; };
   switch (compute) {
     case CUBLAS_COMPUTE_16F:
