@@ -28,28 +28,30 @@ __ANYWARP_HOST_DEVICE double2 curand_normal2_double(curandStateMRG32k3a* state) 
   return __anywarp::box_muller(first, curand_uniform_double(state));
 }
 
-// Box-Muller gives two values; the state keeps the second for the next call.
-#define __ANYWARP_ONE_OF_PAIR(Real, State, suffix)                             \
-  __ANYWARP_HOST_DEVICE Real curand_normal##suffix(State* state) {             \
-    state->boxmuller_flag##suffix = !state->boxmuller_flag##suffix;            \
-    if (!state->boxmuller_flag##suffix) return state->boxmuller_extra##suffix; \
-    const Real##2 pair = curand_normal2##suffix(state);                        \
-    state->boxmuller_extra##suffix = pair.y;                                   \
-    return pair.x;                                                             \
+// Box-Muller gives two values. The state keeps the second for the next call, if that asks for the same `kind`.
+#define __ANYWARP_ONE_OF_PAIR(Real, suffix, kind, draw) \
+  if (state->boxmuller_flag##suffix == kind) {          \
+    state->boxmuller_flag##suffix = 0;                  \
+    return state->boxmuller_extra##suffix;              \
+  }                                                     \
+  const Real##2 pair = draw;                            \
+  state->boxmuller_flag##suffix = kind;                 \
+  state->boxmuller_extra##suffix = pair.y;              \
+  return pair.x;
+#define __ANYWARP_NORMALS_OF(Real, State, suffix, exponential)                                                   \
+  __ANYWARP_HOST_DEVICE Real curand_normal##suffix(State* state){__ANYWARP_ONE_OF_PAIR(                          \
+      Real, suffix, 1,                                                                                           \
+      curand_normal2##suffix(state))} __ANYWARP_HOST_DEVICE Real##2 curand_log_normal2##suffix(State* state,     \
+                                                                                               Real mean,        \
+                                                                                               Real deviation) { \
+    const Real##2 pair = curand_normal2##suffix(state);                                                          \
+    return {exponential(mean + deviation * pair.x), exponential(mean + deviation * pair.y)};                     \
+  }                                                                                                              \
+  __ANYWARP_HOST_DEVICE Real curand_log_normal##suffix(State* state, Real mean, Real deviation) {                \
+    __ANYWARP_ONE_OF_PAIR(Real, suffix, 2, curand_log_normal2##suffix(state, mean, deviation))                   \
   }
-#define __ANYWARP_LOG_NORMAL(Real, State, suffix, exponential)                                        \
-  __ANYWARP_HOST_DEVICE Real curand_log_normal##suffix(State* state, Real mean, Real deviation) {     \
-    return exponential(mean + deviation * curand_normal##suffix(state));                              \
-  }                                                                                                   \
-  __ANYWARP_HOST_DEVICE Real##2 curand_log_normal2##suffix(State* state, Real mean, Real deviation) { \
-    const Real##2 pair = curand_normal2##suffix(state);                                               \
-    return {exponential(mean + deviation * pair.x), exponential(mean + deviation * pair.y)};          \
-  }
-#define __ANYWARP_NORMALS(State)                \
-  __ANYWARP_ONE_OF_PAIR(float, State, )         \
-  __ANYWARP_ONE_OF_PAIR(double, State, _double) \
-  __ANYWARP_LOG_NORMAL(float, State, , expf)    \
-  __ANYWARP_LOG_NORMAL(double, State, _double, exp)
+#define __ANYWARP_NORMALS(State) \
+  __ANYWARP_NORMALS_OF(float, State, , expf) __ANYWARP_NORMALS_OF(double, State, _double, exp)
 #define __ANYWARP_DISTRIBUTIONS(State)                                                                         \
   __ANYWARP_HOST_DEVICE float curand_uniform(State* state) { return __anywarp::uniform_float(curand(state)); } \
   __ANYWARP_HOST_DEVICE float2 curand_normal2(State* state) {                                                  \
@@ -68,7 +70,7 @@ __ANYWARP_DISTRIBUTIONS(curandStatePhilox4_32_10)
 __ANYWARP_NORMALS(curandStateMRG32k3a)
 #undef __ANYWARP_NORMALS
 #undef __ANYWARP_ONE_OF_PAIR
-#undef __ANYWARP_LOG_NORMAL
+#undef __ANYWARP_NORMALS_OF
 #undef __ANYWARP_DISTRIBUTIONS
 
 __ANYWARP_HOST_DEVICE double curand_uniform_double(curandStateXORWOW* state) {

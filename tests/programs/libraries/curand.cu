@@ -17,6 +17,13 @@
 #define PHILOX_ROWS(ROW) \
   ROW(curand4(&state).x) ROW(curand4(&state).w) ROW(curand_uniform4(&state).z) ROW(curand_uniform2_double(&state).y) \
   ROW(coarse(curand_normal4(&state).z)) ROW(coarse(curand_log_normal4(&state, 0.5f, 0.25f).w)) ROW(curand(&state))
+// The second value of a pair, when the next call asks for another distribution.
+#define MIXED_ROWS(ROW) \
+  ROW(coarse(curand_normal(&state))) ROW(coarse(curand_log_normal(&state, 0.5f, 0.25f))) \
+  ROW(coarse(curand_log_normal(&state, 2.0f, 0.5f))) ROW(coarse(curand_log_normal(&state, 1.0f, 0.5f))) \
+  ROW(coarse(curand_normal(&state))) ROW(curand(&state)) ROW(coarse(curand_normal_double(&state))) \
+  ROW(coarse(curand_log_normal_double(&state, 0.5, 0.25))) ROW(coarse(curand_log_normal_double(&state, 2.0, 0.5))) \
+  ROW(curand(&state))
 // clang-format on
 
 // The last bits of a logarithm or a sine differ from one implementation to the next.
@@ -32,6 +39,9 @@ __host__ __device__ int coarse(double value) { return (int)floor(value * 16); }
 KERNEL(xorwow, curandState, ROWS)
 KERNEL(philox, curandStatePhilox4_32_10_t, ROWS)
 KERNEL(philox_fours, curandStatePhilox4_32_10_t, PHILOX_ROWS)
+KERNEL(xorwow_mixed, curandState, MIXED_ROWS)
+KERNEL(philox_mixed, curandStatePhilox4_32_10_t, MIXED_ROWS)
+KERNEL(mrg_mixed, curandStateMRG32k3a_t, MIXED_ROWS)
 
 __global__ void poisson(unsigned* out, double mean) {
   curandStatePhilox4_32_10_t state;
@@ -96,6 +106,7 @@ int main() {
   print_table(ROW_NAMES(ROWS), xorwow, 64);
   print_table(ROW_NAMES(ROWS), philox, 64);
   print_table(ROW_NAMES(PHILOX_ROWS), philox_fours, 64);
+  for (const auto kernel : {xorwow_mixed, philox_mixed, mrg_mixed}) print_table(ROW_NAMES(MIXED_ROWS), kernel, 64);
   for (const double mean : {2.5, 500.0}) {
     OnDevice<unsigned> counts(12800);
     poisson<<<1, 128>>>(counts, mean);
