@@ -35,8 +35,8 @@ endif()
 check_header(kissfft/kissfft.hh HAS_KISSFFT)
 if(HAS_KISSFFT)
   library_part(anywarp_cufft SHARED cufft anywarp_library_common)
-  # Spares each complex product a test for NaN.
-  target_compile_options(anywarp_cufft PRIVATE -fcx-limited-range)
+  # Spares each complex product a test for NaN. GCC's vectoriser makes the butterflies slower.
+  target_compile_options(anywarp_cufft PRIVATE -fcx-limited-range -fno-tree-vectorize)
 else()
   message(WARNING "KISS FFT is missing: programs cannot use cuFFT.")
 endif()

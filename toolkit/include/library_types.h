@@ -25,6 +25,13 @@ typedef enum cudaDataType_t {
 } cudaDataType,
     cudaDataType_t;
 
+/* Emulation is not provided, but programs that do not use it name this. */
+typedef enum cudaEmulationMantissaControl_t {
+  CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC,
+  CUDA_EMULATION_MANTISSA_CONTROL_FIXED
+} cudaEmulationMantissaControl,
+    cudaEmulationMantissaControl_t;
+
 typedef enum libraryPropertyType_t { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
 
 #endif

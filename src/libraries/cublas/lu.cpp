@@ -113,6 +113,7 @@ void getri(Call call, int n, const T* const a[], int lda, const int* pivots, T* 
 template <class T>
 void matinv(Call call, int n, const T* const a[], int lda, T* const c[], int ldc, int* info, int count) {
   require_size(count, "the batch count");
+  if (count == 0) return;
   if (n > 32) fail(CUBLAS_STATUS_INVALID_VALUE, "n is {}: above 32, use getrfBatched and getriBatched", n);
   const Extent in_a = stored_extent(CUBLAS_OP_N, n, n, lda, "A"), in_c = stored_extent(CUBLAS_OP_N, n, n, ldc, "C");
   if (n == 0) return;

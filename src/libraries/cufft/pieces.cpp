@@ -37,16 +37,13 @@ size_t bytes_in(const Piece& piece) {
 cufftXt1dFactors factors_of(const Plan& plan) {
   const auto size = static_cast<uint64_t>(plan.sizes[2]);
   const size_t gpus = plan.gpus.size();
-  if (!plan.is_complex() || !std::has_single_bit(size) || !std::has_single_bit(gpus) ||
-      size < (gpus == 16  ? 1024
-              : gpus == 8 ? 128
-                          : 64))
+  if (!plan.is_complex() || !std::has_single_bit(size) || !std::has_single_bit(gpus) || size < (gpus == 8 ? 128 : 64))
     fail(CUFFT_INVALID_SIZE, "a single line on {} GPUs must be complex, and its length a large enough power of two",
          gpus);
-  // FACTORS
-  const int bits = std::countr_zero(size), second = bits < 20 ? (bits + 2) / 3 : std::min(bits - 12, 9),
-            first = bits - second;
-  const int strings = std::countr_zero(gpus) + (bits >= (gpus == 2 ? 7 : 10) ? 2 : 0), string = bits - strings,
+  // cuFFT's own choices, which decide the order of the output.
+  const int bits = std::countr_zero(size), gpu_bits = std::countr_zero(gpus);
+  const int second = bits < 20 ? (bits + 2) / 3 : bits == 20 || bits == 24 ? 8 : 9, first = bits - second;
+  const int strings = gpu_bits + (bits >= 3 * gpu_bits + 4 ? 2 : 0), string = bits - strings,
             substring = first - strings;
   const auto power = [](int shift) { return 1LL << shift; };
   return {power(bits),

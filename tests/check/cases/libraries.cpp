@@ -22,6 +22,40 @@ CASE(product_added_to_unwritten_memory, "uninitialized") {
   c.download();
 }
 
+CASE(sum_into_unwritten_vector, "uninitialized") {
+  Array<float> x(16), y(16, bug ? unwritten : zeroed);
+  const float alpha = 2;
+  cublasSaxpy(Blas().handle, 16, &alpha, x, 1, y, 1);  // <- here
+}
+
+CASE(wrong_triangle_is_read, "uninitialized") {
+  Array<float> a(16), c(16, unwritten), x(4), y(4, unwritten);
+  const float one = 1, zero = 0;
+  const Blas blas;
+  const auto half = bug ? CUBLAS_FILL_MODE_UPPER : CUBLAS_FILL_MODE_LOWER;
+  cublasSsyrk(blas.handle, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, 4, 4, &one, a, 4, &zero, c, 4);
+  cublasSsymv(blas.handle, half, 4, &one, c, 4, x, 1, &zero, y, 1);  // <- here
+  y.download();
+}
+
+// The strict lower triangle of a 3 by 3 matrix.
+CASE(unwritten_diagonal_is_read, "uninitialized") {
+  Array<float> a(9, unwritten), x(3);
+  cudaMemset(a + 1, 0, 2 * sizeof(float));
+  cudaMemset(a + 5, 0, sizeof(float));
+  const auto diagonal = bug ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT;
+  cublasStrmv(Blas().handle, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, diagonal, 3, a, 3, x, 1);  // <- here
+}
+
+// The corners of a band's storage belong to no element.
+CASE(band_wider_than_was_written, "uninitialized") {
+  Array<float> a(9, unwritten), x(3), y(3, unwritten);
+  cudaMemset(a + 1, 0, (bug ? 6 : 7) * sizeof(float));
+  const float one = 1, zero = 0;
+  cublasSgbmv(Blas().handle, CUBLAS_OP_N, 3, 3, 1, 1, &one, a, 3, x, 1, &zero, y, 1);  // <- here
+  y.download();
+}
+
 CASE(product_larger_than_its_matrix, "out-of-bounds") {
   Array<float> a(25), c(16);
   Blas().multiply(4 + bug, a, a, 0, c);  // <- here

@@ -78,6 +78,9 @@ void test_mixed_types() {
   CHECK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
   TEST(__half, Nrm2Ex, 10, a, r16, 2, c, r16, r32)
   TEST(cuComplex, DotcEx, 10, a, c32, 1, b, c32, 2, c, c32, c32)
+  TEST(float, Srotm, 5, c, 2, b, 1, a + 2)
+  TEST(float, Srotm, 5, c, 2, b, 1, a + 5)
+  TEST(double, Drotmg, c + 1, c + 2, c + 4, c + 5, c + 8)
   TEST(double, Drotg, c + 4, c + 3, c + 0, c + 1)
   CHECK(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_HOST));
 }
@@ -136,6 +139,7 @@ void test_factorisations() {
   TEST(cuDoubleComplex, ZgelsBatched, N, 3, 3, 2, b_list, 5, c_list, 7, &host_info, nullptr, 2)
   TEST(double, DgelsBatched, N, 3, 5, 2, b_list, 6, c_list, 7, &host_info, *info, 2)
   TEST(cuDoubleComplex, ZmatinvBatched, 3, b_list, 5, c_list, 4, *info, 2)
+  TEST(float, SmatinvBatched, 33, b_list, 33, c_list, 33, *info, 0)
   printf("info %d %d %d\n", host_info, info->values()[0], info->values()[1]);
 }
 
@@ -160,6 +164,22 @@ void test_panels_and_zero_factors() {
   std::vector<float> values = undefined.values();
   values.resize(9);
   printf("without beta %.2f\n", weighted_sum(values));
+}
+
+// OpenBLAS and cuBLAS could differ on each of these.
+void test_edges() {
+  TEST(cuComplex, Cherk, lower, T, 4, 5, &real_alpha<float>, a, 6, &real_beta<float>, c, 7)
+  TEST(cuComplex, Csyrk, lower, C, 4, 5, &alpha, a, 6, &beta, c, 7)
+  TEST(cuComplex, Csyrkx, lower, C, 4, 5, &alpha, a, 6, b, 6, &beta, c, 7)
+  TEST(cuComplex, Cherk, lower, N, 4, 0, &real_alpha<float>, a, 6, &real_beta<float>, c, 7)
+  TEST(cuComplex, Cherkx, lower, N, 4, 0, &alpha, a, 6, b, 6, &real_beta<float>, c, 7)
+  TEST(cuComplex, Cher, lower, 5, &zero<float>, a, 2, c, 6)
+  TEST(float, Sgemv, N, 4, 0, &alpha, a, 5, b, 1, &beta, c, 1)
+  TEST(float, Sgbmv, N, 4, 0, 1, 1, &alpha, a, 5, b, 1, &beta, c, 1)
+  TEST(float, Sgbmv, N, 3, 3, 4, 5, &alpha, a, 10, b, 1, &beta, c, 1)
+  TEST(float, Stbmv, upper, T, non_unit, 3, 5, a, 6, c, 1)
+  TEST(float, Sdgmm, left, 4, 5, a, 6, b, 0, c, 7)
+  TEST(float, Saxpy, 5, &alpha, a, 0, c, 1)
 }
 
 void test_xt() {
@@ -201,6 +221,7 @@ int main() {
   test_rotations();
   test_factorisations();
   test_panels_and_zero_factors();
+  test_edges();
   test_xt();
   CHECK(cublasDestroy_v2(handle));
 }

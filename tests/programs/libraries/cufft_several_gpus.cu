@@ -70,7 +70,7 @@ void test(int gpus, std::vector<int> sizes, bool is_real, int batch, cufftXtSubF
 
 void test_factors(int gpus, cufftType type) {
   printf("factors on %d:", gpus);
-  for (int bits = 5; bits <= 26; ++bits) {
+  for (int bits = 5; bits <= 30; ++bits) {
     cufftResult status;
     cufftXt1dFactors factors{};
     const cufftHandle plan = plan_for(gpus, {1 << bits}, type, 1, &status);

@@ -1,0 +1,34 @@
+// What a GPU does and the libraries here do not. Prints each status.
+#include <cublas_v2.h>
+#include <cufftXt.h>
+#include <curand.h>
+
+#include <cstdio>
+
+int main() {
+  curandGenerator_t generator;
+  curandDirectionVectors32_t* vectors;
+  unsigned counts[2];
+  printf("%d ", curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MT19937));
+  printf("%d ", curandGetDirectionVectors32(&vectors, CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6));
+  curandCreateGeneratorHost(&generator, CURAND_RNG_QUASI_SOBOL32);
+  printf("%d ", curandSetQuasiRandomGeneratorDimensions(generator, 3668));
+  printf("%d ", curandGeneratePoisson(generator, counts, 2, 1));
+  curandDestroyGenerator(generator);
+  curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MRG32K3A);
+  printf("%d ", curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DYNAMIC));
+  curandDestroyGenerator(generator);
+
+  cublasHandle_t handle;
+  const float one = 1;
+  cublasCreate(&handle);
+  printf("%d ", cublasSscal_64(handle, int64_t{1} << 32, &one, nullptr, 1));
+  printf("%d ", cublasSgemmEx(handle, CUBLAS_OP_T, CUBLAS_OP_N, 4, 4, 4, &one, nullptr, CUDA_R_8F_E4M3, 4, nullptr,
+                              CUDA_R_8F_E4M3, 4, &one, nullptr, CUDA_R_32F, 4));
+  cublasDestroy(handle);
+
+  cufftHandle plan;
+  int gpus[] = {0, 1};
+  cufftCreate(&plan);
+  printf("%d\n", cufftXtSetGPUs(plan, 2, gpus));
+}
