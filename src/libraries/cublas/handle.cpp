@@ -6,7 +6,7 @@
 
 namespace anywarp::libraries {
 
-void Call::compute(void* result, cudaDataType type, std::function<AnyNumber(const Memory&)> work) const {
+void Call::compute(void* result, cudaDataType type, const std::function<AnyNumber(const Memory&)>& work) const {
   const size_t size = element_size(type);
   required(static_cast<char*>(result), "the result");
   if (has_device_factors()) {

@@ -76,6 +76,7 @@ void hpr2(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* x, i
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define SYMMETRIC_UPDATES(X, T)           \
   ROUTINE_V2(X##syr, 7, syr<T, false, T>) \
   ROUTINE_V2(X##syr2, 9, syr2<T, false>)
@@ -90,6 +91,7 @@ void hpr2(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* x, i
   ROUTINE_V2(X##her2, 9, syr2<T, true>)            \
   ROUTINE_V2(X##hpr, 6, hpr<T>)                    \
   ROUTINE_V2(X##hpr2, 8, hpr2<T>)
+// NOLINTEND(bugprone-macro-parentheses)
 EACH_TYPE(SYMMETRIC_UPDATES)
 EACH_REAL(REAL_UPDATES)
 EACH_COMPLEX(COMPLEX_UPDATES)

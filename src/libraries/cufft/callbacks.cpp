@@ -1,5 +1,6 @@
 #include "libraries/cufft/callbacks.hpp"
 
+#include "support/checking_marks.hpp"
 #include "support/container.hpp"
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): what compiled programs call.
@@ -109,7 +110,8 @@ class CallbackKernels {
       for (const bool is_real : {false, true})
         text += kernel_for(stores, {{}, is_real, false}) + kernel_for(stores, {{}, is_real, true});
     }
-    text.resize((text.size() / 8 + 1) * 8, '\n');
+    text += checking_marks::last_line;
+    text.resize((text.size() + 7) / 8 * 8);
     append(container::Header{container::magic, container::version, 2});
     for (const auto kind : {container::SectionKind::optimised_ptx, container::SectionKind::checking_ptx}) {
       append(container::Section{kind, 0, text.size()});

@@ -98,7 +98,7 @@ std::shared_ptr<AnySequence> started(Generator& generator) {
 }
 
 template <class T>
-void deliver(const Generator& generator, T* output, size_t count, auto work) {
+void deliver(const Generator& generator, T* output, size_t count, const auto& work) {
   if (generator.on_host) {
     work(output);
   } else {

@@ -128,19 +128,21 @@ void test_rotations() {
 
 void test_factorisations() {
   static int host_info;
-  static const auto* const info = new OnDevice<int>(2);
+  const OnDevice<int> results(2);
+  static int* info;
+  info = results;
   TEST(double, DgeqrfBatched, 5, 3, c_list, 6, b_list, &host_info, 2)
   TEST(double, DgeqrfBatched, 3, 3, c_list, 6, b_list, &host_info, 2)
   TEST(cuDoubleComplex, ZgeqrfBatched, 3, 4, c_list, 5, b_list, &host_info, 2)
   TEST(float, SgeqrfBatched, 3, 3, b_list, 6, c_list, &host_info, 2)
   TEST(cuComplex, CgeqrfBatched, 5, 3, b_list, 6, c_list, &host_info, 2)
-  TEST(double, DgelsBatched, N, 5, 3, 2, b_list, 6, c_list, 7, &host_info, *info, 2)
-  TEST(double, DgelsBatched, N, 5, 3, 2, c_list, 6, b_list, 7, &host_info, *info, 2)
+  TEST(double, DgelsBatched, N, 5, 3, 2, b_list, 6, c_list, 7, &host_info, info, 2)
+  TEST(double, DgelsBatched, N, 5, 3, 2, c_list, 6, b_list, 7, &host_info, info, 2)
   TEST(cuDoubleComplex, ZgelsBatched, N, 3, 3, 2, b_list, 5, c_list, 7, &host_info, nullptr, 2)
-  TEST(double, DgelsBatched, N, 3, 5, 2, b_list, 6, c_list, 7, &host_info, *info, 2)
-  TEST(cuDoubleComplex, ZmatinvBatched, 3, b_list, 5, c_list, 4, *info, 2)
-  TEST(float, SmatinvBatched, 33, b_list, 33, c_list, 33, *info, 0)
-  printf("info %d %d %d\n", host_info, info->values()[0], info->values()[1]);
+  TEST(double, DgelsBatched, N, 3, 5, 2, b_list, 6, c_list, 7, &host_info, info, 2)
+  TEST(cuDoubleComplex, ZmatinvBatched, 3, b_list, 5, c_list, 4, info, 2)
+  TEST(float, SmatinvBatched, 33, b_list, 33, c_list, 33, info, 0)
+  printf("info %d %d %d\n", host_info, results.values()[0], results.values()[1]);
 }
 
 // More columns than syrkx makes at once, and operands that a factor of 0 leaves unread.
