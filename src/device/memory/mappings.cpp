@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 #include <ranges>
+#include <set>
 
 #include "device/failure.hpp"
 #include "device/memory/memory.hpp"
@@ -69,19 +70,30 @@ void clear_range(uint64_t address, uint64_t bytes) {
        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
-void protect_runs(const Reservation& reservation) {
-  const auto protect = [](uint64_t address, uint64_t bytes, int protection) {
-    mprotect(address_space().bytes_at(address), bytes, protection);
-  };
+int protection_at(const Reservation& reservation, uint64_t address) {
+  auto entry = reservation.mappings.upper_bound(address);
+  if (entry == reservation.mappings.begin()) return PROT_NONE;
+  --entry;
+  return address < entry->first + entry->second.backing->bytes ? entry->second.protection() : PROT_NONE;
+}
+
+// Kernels may be using the memory on either side, whose access must not lapse even for a moment.
+void protect_around(const Reservation& reservation, uint64_t begin, uint64_t end) {
   const uint64_t slack = round_up(engine::read_slack, sysconf(_SC_PAGESIZE));
-  protect(reservation.with_margins.begin, reservation.with_margins.end - reservation.with_margins.begin, PROT_NONE);
-  for (const auto& [address, bytes] : reservation.runs) protect(address - slack, bytes + 2 * slack, PROT_READ);
-  for (const auto& [address, mapping] : reservation.mappings) {
-    if (mapping.protection() & PROT_WRITE) protect(address, mapping.backing->bytes, PROT_READ | PROT_WRITE);
+  std::set<uint64_t> cuts;
+  const auto cut_near = [&](uint64_t edge) { cuts.insert({edge - slack, edge, edge + slack}); };
+  cut_near(begin);
+  cut_near(end);
+  for (auto entry = reservation.mappings.lower_bound(begin); entry != reservation.mappings.lower_bound(end); ++entry)
+    cut_near(entry->first);
+  for (auto cut = cuts.begin(); std::next(cut) != cuts.end(); ++cut) {
+    const int nearby = protection_at(reservation, *cut - slack) | protection_at(reservation, *cut + slack);
+    mprotect(address_space().bytes_at(*cut), *std::next(cut) - *cut,
+             protection_at(reservation, *cut) | (nearby & PROT_READ));
   }
 }
 
-void update_runs(Reservation& reservation) {
+void update_runs(Reservation& reservation, uint64_t changed, uint64_t bytes) {
   std::map<uint64_t, uint64_t> runs;
   for (const auto& [address, mapping] : reservation.mappings) {
     if (mapping.protection() == PROT_NONE) continue;
@@ -100,7 +112,7 @@ void update_runs(Reservation& reservation) {
                     .device = reservation.mappings.at(run.first).backing->device});
   }
   reservation.runs = runs;
-  if (!observer) protect_runs(reservation);  // A checker tests every access itself.
+  if (!observer) protect_around(reservation, changed, changed + bytes);  // A checker tests every access itself.
 }
 
 }  // namespace
@@ -154,13 +166,13 @@ void map(uint64_t address, uint64_t bytes, std::shared_ptr<Backing> backing) {
     fail(cudaErrorMemoryAllocation, "the system refused to map it: {}", std::strerror(errno));
   }
   reservation.mappings[address] = {std::move(backing)};
-  update_runs(reservation);
+  update_runs(reservation, address, bytes);
 }
 
 void set_access(uint64_t address, uint64_t bytes, int device, int protection) {
   Reservation& reservation = reservation_of(address, bytes);
   for (auto& [start, mapping] : whole_mappings(reservation, address, bytes)) mapping.protections[device] = protection;
-  update_runs(reservation);
+  update_runs(reservation, address, bytes);
 }
 
 void unmap(uint64_t address, uint64_t bytes) {
@@ -168,7 +180,7 @@ void unmap(uint64_t address, uint64_t bytes) {
   const auto doomed = whole_mappings(reservation, address, bytes);
   reservation.mappings.erase(doomed.begin(), doomed.end());
   clear_range(address, bytes);
-  update_runs(reservation);
+  update_runs(reservation, address, bytes);
 }
 
 }  // namespace anywarp::device::mappings

@@ -47,6 +47,33 @@ void test_mappings() {
   DRIVER(cuMemAddressFree(alias, granule));
 }
 
+__global__ void add_often(volatile unsigned* values) {
+  for (int round = 0; round < 200000; ++round) values[threadIdx.x] = values[threadIdx.x] + 1;
+}
+
+void test_growth_under_a_kernel() {
+  CUmemAllocationProp properties = {};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, 0};
+  const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  const size_t granule = 2 << 20, bytes = 64 * granule;
+  CUdeviceptr range;
+  DRIVER(cuMemAddressReserve(&range, bytes, 0, 0, 0));
+  for (size_t offset = 0; offset < bytes; offset += granule) {
+    CUmemGenericAllocationHandle piece;
+    DRIVER(cuMemCreate(&piece, granule, &properties, 0));
+    DRIVER(cuMemMap(range + offset, granule, 0, piece, 0));
+    DRIVER(cuMemRelease(piece));
+    DRIVER(cuMemSetAccess(range + offset, granule, &access, 1));
+    DRIVER(cuMemsetD32Async(range + offset, offset / granule, 32, nullptr));
+    if (offset == 0) add_often<<<1, 32>>>((unsigned*)range);
+  }
+  printf("grown under a kernel: %u %u\n", to_host((unsigned*)range, 1)[0],
+         to_host((unsigned*)(range + bytes - granule), 1)[0]);
+  DRIVER(cuMemUnmap(range, bytes));
+  DRIVER(cuMemAddressFree(range, bytes));
+}
+
 void test_texture() {
   const unsigned short texels[2][5] = {{1, 2, 3, 4, 5}, {6, 65535, 13107, 0, 9}};
   const CUDA_ARRAY_DESCRIPTOR shape = {4, 2, CU_AD_FORMAT_UNSIGNED_INT16, 1};
@@ -73,5 +100,6 @@ void test_texture() {
 int main() {
   CHECK(cudaFree(nullptr));
   test_mappings();
+  test_growth_under_a_kernel();
   test_texture();
 }
