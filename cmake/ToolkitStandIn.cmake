@@ -66,12 +66,12 @@ endforeach()
 foreach(name cublas cublasLt cudla cudnn cufft cufftw cufile cufile_rdma cupti curand cusolver cusolver_lapack
              cusolver_metis cusparse nccl nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps
              nvfatbin nvidia-ml nvJitLink nvjpeg nvperf_host nvperf_target nvptxcompiler nvrtc nvrtc-builtins
-             pcsamplingutil)
+             nvvm pcsamplingutil)
   stand_in_for(${name} anywarp_${name})
 endforeach()
 
 # Projects look for this one in a folder of its own, and fail to configure without it.
-file(WRITE ${stand_in}/nvvm/lib64/libnvvm.so "ASSERT(0, \"anywarp: NVIDIA's library nvvm is not supported on the CPU\");\n")
+file(COPY ${stand_in}/lib/libnvvm.so DESTINATION ${stand_in}/nvvm/lib64)
 file(COPY ${stand_in}/unsupported/nvvm.h DESTINATION ${stand_in}/nvvm/include)
 
 # clang's objects need LLVM's OpenMP library, also when GCC links them. It serves GCC's code too.

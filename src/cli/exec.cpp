@@ -58,6 +58,7 @@ int exec(const Words& words) {
     prepend(name, join({installation::headers(), installation::cccl_headers(), root / "unsupported"}, ":"));
   }
   prepend("LIBRARY_PATH", root / "lib");
+  prepend("CMAKE_LIBRARY_PATH", root / "lib");
   // What the host compiler links must find the runtime later. The linker reads LD_RUN_PATH only if it gets no -rpath.
   prepend("LD_RUN_PATH", installation::libraries());
   prepend("LD_LIBRARY_PATH", root / "lib");

@@ -87,6 +87,23 @@ def test_host_compiler_is_told_what_is_unsupported(project):
     project.anywarp("exec", "nvcc", "-c", "b.c")
 
 
+def test_cmake_finds_libraries_in_the_stand_in_first(project):
+    project.write(
+        "CMakeLists.txt",
+        """
+cmake_minimum_required(VERSION 3.20)
+project(a NONE)
+foreach(name cublas nvvm)
+  find_library(${name} lib${name}.so REQUIRED)
+  message(STATUS "found ${${name}}")
+endforeach()
+""",
+    )
+    found = project.anywarp("exec", "cmake", "-B", "build").stdout
+    assert "anywarp/cuda/lib/libcublas.so" in found
+    assert "anywarp/cuda/lib/libnvvm.so" in found
+
+
 def test_stand_in_says_first_what_it_is(anywarp):
     lines = anywarp("exec", "--", "nvcc", "--version").stdout.splitlines()
     assert lines[0].startswith("anywarp ")
