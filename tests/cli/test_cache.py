@@ -42,6 +42,15 @@ def test_edit_does_not_compile_the_prelude_again(project):
     assert "-emit-pch" not in edited.stderr
 
 
+def test_other_include_folders_share_the_prelude(project):
+    project.write("a.cu", printing("VALUE", "#include <v.h>"))
+    for value, folder in enumerate(["first", "second"]):
+        project.write(f"{folder}/v.h", f"#define VALUE {value}")
+        result = project.run("-v", "a.cu", f"-I{folder}", "-Imissing/")
+        assert result.stdout == f"{value}\n"
+    assert "-emit-pch" not in result.stderr
+
+
 def test_header_edited_behind_the_same_size_and_date(project):
     project.write("a.cu", printing("value()", '#ifdef __CUDA_ARCH__\n#include "v.h"\n#else\n#define value() 0\n#endif'))
     for value in "12":

@@ -31,6 +31,19 @@ void add_probed_names(Words& names, std::string_view text) {
   }
 }
 
+// The name that a file was included by is not recorded, so this gives each that it could have been.
+Words possible_names(const Words& files, const Words& folders) {
+  Words names;
+  for (const auto& folder : folders) {
+    const std::string prefix = as_prefix(folder);
+    for (const auto& file : files) {
+      if (file.starts_with(prefix) && (!prefix.empty() || !file.starts_with('/')))
+        names.push_back(file.substr(prefix.size()));
+    }
+  }
+  return names;
+}
+
 // Of the paths FOLDER/NAME that do not exist, the shortest missing part of each.
 Words absent_paths(const Words& folders, const Words& names) {
   Words absent;
@@ -93,17 +106,19 @@ void trace_headers(Trace& trace, const Words& search_folders, const Words& syste
   }
   sort_unique(folders);
 
-  // The name that a file was included by is not recorded, so take each that it could have been.
-  for (const auto& folder : folders) {
-    const std::string prefix = as_prefix(folder);
-    for (const auto& file : trace.inputs) {
-      if (file.starts_with(prefix) && (!prefix.empty() || !file.starts_with('/'))) {
-        names.push_back(file.substr(prefix.size()));
-      }
-    }
-  }
+  names += possible_names(trace.inputs, folders);
   sort_unique(names);
   trace.absent = absent_paths(folders, names);
+}
+
+bool could_shadow(const Words& new_folders, const Trace& trace, const Words& folders) {
+  Words names = possible_names(trace.inputs + trace.absent, folders);
+  sort_unique(names);
+  std::erase(names, "");  // Of a folder that is absent itself.
+  return std::ranges::any_of(new_folders, [&](const auto& folder) {
+    return std::ranges::any_of(names,
+                               [&](const auto& name) { return access((as_prefix(folder) + name).c_str(), F_OK) == 0; });
+  });
 }
 
 void trace_libraries(Trace& trace, const Words& library_folders, const Words& names) {

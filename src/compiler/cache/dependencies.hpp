@@ -16,6 +16,9 @@ std::string escaped_for_make(std::string_view file);
 // include each other by relative paths.
 void trace_headers(Trace& trace, const Words& search_folders, const Words& system_folders);
 
+// Whether searching `new_folders` first could change what a compiler that searched `folders` has read.
+bool could_shadow(const Words& new_folders, const Trace& trace, const Words& folders);
+
 // Completes a linker's trace with the files that would be taken for a -lNAME instead.
 void trace_libraries(Trace& trace, const Words& library_folders, const Words& names);
 

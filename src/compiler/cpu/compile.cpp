@@ -40,6 +40,32 @@ fs::path prelude() { return installation::headers() / "anywarp/prelude.h"; }
 
 struct PreludeFailed {};
 
+Product precompile_prelude(Workspace& workspace, const Clang& clang, const Words& command, const Words& user_folders) {
+  Words key = clang_identity() + clang.hidden_headers + command;
+  if (std::ranges::any_of(user_folders, [](const auto& folder) { return !folder.starts_with('/'); }))
+    key.push_back(fs::current_path());
+  return workspace.step(key, [&](const fs::path& output) {
+    // The manifest compares contents, so clang need not compare dates.
+    Pass pass{command, {"-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-include", prelude()}, output};
+    run_pass(workspace, pass, overlay_options(workspace, clang.hidden_headers, {}) + Words{"/dev/null"});
+    if (!pass.result.succeeded) throw PreludeFailed{};
+
+    Trace trace{.inputs = pass.inputs};
+    trace_headers(trace, user_folders, clang.system_folders);
+    return trace;
+  });
+}
+
+// One header serves every folder of a project, unless what -I names would change it.
+fs::path precompiled_prelude(Workspace& workspace, const Clang& clang, const Words& command) {
+  Words general = command, named, unnamed;
+  for (const auto& folder : clang.user_folders)
+    (std::erase(general, "-I" + folder) ? named : unnamed).push_back(folder);
+  const Product shared = precompile_prelude(workspace, clang, general, unnamed);
+  if (!could_shadow(named, shared.trace, unnamed + clang.system_folders)) return shared.file;
+  return precompile_prelude(workspace, clang, command, clang.user_folders).file;
+}
+
 // Most of a small program's compile time would go to the prelude.
 Words with_prelude(Workspace& workspace, const Clang& clang, const Words& command) {
   // The user's -include comes after ours, and is no part of the precompiled header.
@@ -48,18 +74,8 @@ Words with_prelude(Workspace& workspace, const Clang& clang, const Words& comman
   for (size_t at = 0; at < command.size(); ++at) {
     (command[at] == "-include" || (at > 0 && command[at - 1] == "-include") ? forced : own).push_back(command[at]);
   }
-  const auto make = [&](const fs::path& output) {
-    // The manifest compares contents, so clang need not compare dates.
-    Pass pass{own, {"-S", "-Xclang", "-emit-pch", "-Xclang", "-fno-pch-timestamp", "-include", prelude()}, output};
-    run_pass(workspace, pass, overlay_options(workspace, clang.hidden_headers, {}) + Words{"/dev/null"});
-    if (!pass.result.succeeded) throw PreludeFailed{};
-
-    Trace trace{.inputs = pass.inputs};
-    trace_headers(trace, clang.user_folders, clang.system_folders);
-    return trace;
-  };
   try {
-    if (cache::directory()) return own + Words{"-include-pch", workspace.step(clang.key + own, make).file} + forced;
+    if (cache::directory()) return own + Words{"-include-pch", precompiled_prelude(workspace, clang, own)} + forced;
   } catch (const PreludeFailed&) {  // NOLINT(bugprone-empty-catch): the real pass will say why, or succeed.
   }
   return own + Words{"-include", prelude()} + forced;
