@@ -88,10 +88,9 @@ int cc(const Words& words) {
     return 0;
   }
 
-  // CMake tells compilers apart by their macros. Other code must not see __NVCC__: CCCL would use nvcc's built-ins.
+  // CMake would read the tools' command lines as those of its link.
   const bool probed = options.inputs.size() == 1 &&
                       fs::path(options.inputs[0].file).filename().native().starts_with("CMakeCUDACompiler");
-  if (probed) options.preprocessor.emplace_back("-D__NVCC__");
   if (options.verbose) describe_toolkit(options);
   if (options.verbose && !probed) trace_tools();
 

@@ -149,6 +149,20 @@ def test_old_standard_is_raised_for_libraries_that_need_it(project):
     assert errors == "anywarp: note: Thrust, CUB and libcu++ need C++17, so a.cpp is built as that\n"
 
 
+def test_nvcc_macro_is_dropped_only_where_it_cannot_compile(project):
+    project.write("a.cu", printing("VALUE", "#ifdef __NVCC__\n#define VALUE 1\n#else\n#define VALUE 2\n#endif"))
+    assert project.run("a.cu").stdout == "1\n"
+    project.write("own.h", "#ifdef __NVCC__\n#define VALUE __nv_only()\n#else\n#define VALUE 2\n#endif\n")
+    project.write("a.cu", printing("VALUE", '#include "own.h"'))
+    dropped = project.run("a.cu")
+    assert dropped.stdout == "2\n"
+    assert "only with __NVCC__ undefined" in dropped.stderr
+    project.write("a.cu", printing("typo", "#ifndef __NVCC__\n#error wrong compiler\n#endif"))
+    errors = project.cc("a.cu", status=125).stderr
+    assert "typo" in errors
+    assert "wrong compiler" not in errors
+
+
 def test_options_meant_for_gcc_do_not_stop_the_build(project):
     project.write("a.cpp", "class Quiet { int only_clang_minds; };")
     options = "-Wall,-Werror,-fno-gnu-unique,-Wno-maybe-uninitialized"

@@ -125,7 +125,8 @@ Architecture cpu_architecture(const std::vector<Architecture>& requested) {
 
 Clang::Clang(Workspace& workspace, const Options& options, Language language, Architecture architecture) {
   const Words own_folders = {installation::headers(), installation::cccl_headers(), installation::kernel_headers()};
-  Words common = clang_command() + language_options(options, language, architecture) + Words{"-D__ANYWARP__=1"};
+  Words common =
+      clang_command() + language_options(options, language, architecture) + Words{"-D__ANYWARP__=1", nvcc_macro};
   for (const auto& folder : own_folders) common += {"-isystem", folder};
   common += options.preprocessor;
   // Build systems name the stand-in's folder. It holds the same headers, which would lose their place as the system's.

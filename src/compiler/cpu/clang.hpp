@@ -6,6 +6,8 @@
 
 namespace anywarp::compiler {
 
+constexpr const char* nvcc_macro = "-D__NVCC__";
+
 // The start of every command. Its -x and -std are still open.
 Words clang_command();
 

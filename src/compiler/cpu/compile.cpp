@@ -16,6 +16,7 @@
 #include "compiler/source/diagnostics.hpp"
 #include "compiler/source/mends.hpp"
 #include "support/cache.hpp"
+#include "support/files.hpp"
 
 namespace anywarp::compiler {
 namespace {
@@ -32,7 +33,7 @@ void run_pass(Workspace& workspace, Pass& pass, const Words& rest) {
   const fs::path rules = workspace.scratch_file(".d");
   pass.result =
       run_tool(pass.command + pass.action + rest + Words{"-o", pass.output, "-MD", "-MT", "all", "-MF", rules});
-  if (pass.result.succeeded) pass.inputs = read_prerequisites(rules);
+  if (fs::exists(rules)) pass.inputs = read_prerequisites(rules);
   std::erase(pass.inputs, "/dev/null");  // The precompiled header's main file.
 }
 
@@ -84,23 +85,15 @@ Words with_prelude(Workspace& workspace, const Clang& clang, const Words& comman
 class Compilation {
  public:
   Compilation(Workspace& workspace, const Options& options, const Clang& clang, const std::string& source)
-      : workspace_(workspace),
-        options_(options),
-        clang_(clang),
-        source_(source),
-        mends_(source, clang.system_folders) {}
+      : workspace_(workspace), options_(options), clang_(clang), source_(source) {}
 
   Trace make(const fs::path& output) {
-    plan_passes(output);
-    while (!run_passes()) {
-      const auto diagnostics = parse_diagnostics(messages());
-      if (raise_standard(diagnostics)) {
-        plan_passes(output);
-        continue;
+    if (!compiles(output)) {
+      const std::string errors = messages();
+      if (!compiles_without_nvcc_macro(output)) {
+        relay(errors);
+        throw Error("{} did not compile{}", source_, explain_failure(parse_diagnostics(errors)));
       }
-      if (mends_.mend(diagnostics)) continue;
-      relay(messages());
-      throw Error("{} did not compile{}", source_, explain_failure(diagnostics));
     }
     if (passes_.size() > 1 && passes_[0].action[0] == "-c") embed_ptx(output);
 
@@ -115,11 +108,35 @@ class Compilation {
  private:
   bool is_cuda() const { return !clang_.device_pass.empty(); }
 
+  bool compiles(const fs::path& output) {
+    mends_ = std::make_unique<Mends>(source_, clang_.system_folders);
+    plan_passes(output);
+    while (!run_passes()) {
+      const auto diagnostics = parse_diagnostics(messages());
+      if (raise_standard(diagnostics)) {
+        plan_passes(output);
+      } else if (!mends_->mend(diagnostics)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // A library may take the macro as leave to use nvcc's own extensions, and have another way for clang.
+  bool compiles_without_nvcc_macro(const fs::path& output) {
+    const auto asks = [](const std::string& file) { return contains(files::read(file).value_or(""), "__NVCC__"); };
+    if (std::ranges::none_of(passes_, [&](const Pass& pass) { return std::ranges::any_of(pass.inputs, asks); }))
+      return false;
+    for (Words* command : {&clang_.host_pass, &clang_.device_pass}) std::erase(*command, nvcc_macro);
+    note_ += fmt::format("anywarp: note: {} compiles only with __NVCC__ undefined, so it is built that way\n", source_);
+    return compiles(output);
+  }
+
   // Many makefiles date from when Thrust and CUB took C++11.
   bool raise_standard(const std::vector<Diagnostic>& errors) {
     const auto wants_17 = [](const Diagnostic& error) { return contains(error.file, "cpp_dialect."); };
-    if (!note_.empty() || std::ranges::none_of(errors, wants_17)) return false;
-    note_ = fmt::format("anywarp: note: Thrust, CUB and libcu++ need C++17, so {} is built as that\n", source_);
+    if (contains(note_, "C++17") || std::ranges::none_of(errors, wants_17)) return false;
+    note_ += fmt::format("anywarp: note: Thrust, CUB and libcu++ need C++17, so {} is built as that\n", source_);
     for (Words* command : {&clang_.host_pass, &clang_.device_pass}) {
       std::ranges::replace(*command, "-std=gnu++" + options_.standard, std::string("-std=gnu++17"));
     }
@@ -162,7 +179,7 @@ class Compilation {
   bool run_passes() {
     // Both passes must give the same names to what is static.
     const Words rest =
-        overlay_options(workspace_, clang_.hidden_headers, mends_.texts()) +
+        overlay_options(workspace_, clang_.hidden_headers, mends_->texts()) +
         Words{"-cuid=" + cache::digest({fs::absolute(source_).native(), join(options_.preprocessor, " ")}), source_};
     in_parallel(passes_.size(), [&](size_t index) { run_pass(workspace_, passes_[index], rest); });
     return std::ranges::all_of(passes_, [](const Pass& pass) { return pass.result.succeeded; });
@@ -203,7 +220,7 @@ class Compilation {
   const Options& options_;
   Clang clang_;
   const std::string& source_;
-  Mends mends_;
+  std::unique_ptr<Mends> mends_;
   std::string note_;
   std::vector<Pass> passes_;
 };
