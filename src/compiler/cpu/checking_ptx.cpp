@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/cpu/clang.hpp"
 #include "compiler/error.hpp"
 #include "compiler/host/file_io.hpp"
 #include "compiler/host/installation.hpp"
@@ -178,7 +179,7 @@ std::string make_profiling_ptx(Workspace& workspace, const fs::path& unoptimised
   const std::string ir = with_accesses_whole(unoptimised_ir);
   write_file(file, ir);
   // nvcc leaves a store in each arm of a branch, where clang would make one after them.
-  run_llvm_tool("opt", target_of(ir) + Words{"-O2", "-sink-common-insts=false", file, "-o", optimised});
+  run_llvm_tool("opt", target_of(ir) + Words{"-O2", "-sink-common-insts=false", printf_in_step, file, "-o", optimised});
   run_llvm_tool("llc", target_of(ir) + Words{"-O2", optimised, "-o", ptx});
   return read_file(ptx) + container::profiling_mark;
 }

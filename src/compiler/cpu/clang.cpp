@@ -41,6 +41,15 @@ Words language_options(const Options& options, Language language, Architecture a
                          "-Wno-cuda-compat"};
 }
 
+// clang would fuse a product and a sum of constants even for a processor that cannot, where GCC rounds twice.
+Words host_contraction([[maybe_unused]] const Words& host_options) {
+#ifdef __x86_64__
+  const auto may_fuse = [](const auto& word) { return matches_any(word, "-march=* -mfma -Ofast -ffast-math"); };
+  if (std::ranges::none_of(host_options, may_fuse)) return {"-ffp-contract=off"};
+#endif
+  return {};
+}
+
 // As with nvcc, host options that shape the language or the messages hold for device code too, and no others.
 Words device_view(const Words& host_options) {
   constexpr std::string_view with_value = "-[DUI] -isystem -iquote -idirafter -include -imacros --sysroot";
@@ -133,7 +142,7 @@ Clang::Clang(Workspace& workspace, const Options& options, Language language, Ar
   std::erase(common, "-I" + (installation::toolkit_stand_in() / "include").string());
 
   // Objects may end up in a shared library, whatever their options say.
-  host_pass = common + Words{"-fPIC"} + options.host;
+  host_pass = common + Words{"-fPIC"} + host_contraction(options.host) + options.host;
   // Findings and advice name the lines of host calls.
   if (options.for_checking || options.for_profiling)
     host_pass.insert(host_pass.end() - std::ssize(options.host), {"-gline-tables-only", "-fno-optimize-sibling-calls"});
@@ -142,6 +151,7 @@ Clang::Clang(Workspace& workspace, const Options& options, Language language, Ar
     device_pass =
         common + device_view(options.host) +
         Words{"--cuda-device-only", "-O2", "-gline-directives-only", fmt::format("-D{}=inline", inline_on_device)} +
+        Words{"-mllvm", printf_in_step} +
         // The back end would crash on a conversion between __int128 and floating point, for want of a library.
         Words{"-mllvm", "-expand-fp-convert-bits=64"} +
         // Else passing a variable that only some lanes have set, as to a shuffle, would prove that all have set it.

@@ -8,6 +8,9 @@ namespace anywarp::compiler {
 
 constexpr const char* nvcc_macro = "-D__NVCC__";
 
+// For LLVM. Else a printf between two tests of one condition is copied for each outcome, and lanes print out of turn.
+constexpr const char* printf_in_step = "-force-attribute=vprintf:convergent";
+
 // The start of every command. Its -x and -std are still open.
 Words clang_command();
 
