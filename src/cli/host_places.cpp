@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "compiler/cpu/checking_ptx.hpp"
+#include "compiler/cpu/ptx_from_ir.hpp"
 #include "compiler/error.hpp"
 #include "compiler/host/process.hpp"
 #include "report/formats.hpp"

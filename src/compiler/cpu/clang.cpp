@@ -157,7 +157,7 @@ Clang::Clang(Workspace& workspace, const Options& options, Language language, Ar
         // Else passing a variable that only some lanes have set, as to a shuffle, would prove that all have set it.
         Words{"-Xclang", "-no-enable-noundef-analysis"} +
         // As with nvcc, nearly all is inlined: a lambda that is called keeps what it captured in local memory.
-        Words{"-fgpu-inline-threshold=1000"} +
+        Words{"-mllvm", "-inline-threshold=1000"} +
         // A loop unrolled for an unknown count has a remainder, which parts lanes and is more code to compile.
         Words{"-mllvm", "-unroll-runtime=false"} +
         // `#pragma unroll` on an outer loop would give far more code than can be compiled in a moment.

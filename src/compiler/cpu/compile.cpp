@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "compiler/cache/dependencies.hpp"
-#include "compiler/cpu/checking_ptx.hpp"
 #include "compiler/cpu/embed.hpp"
 #include "compiler/cpu/foreign_toolkit.hpp"
 #include "compiler/cpu/overlay.hpp"
+#include "compiler/cpu/ptx_from_ir.hpp"
 #include "compiler/error.hpp"
 #include "compiler/host/file_io.hpp"
 #include "compiler/host/installation.hpp"
@@ -96,6 +96,8 @@ class Compilation {
       }
     }
     if (passes_.size() > 1 && passes_[0].action[0] == "-c") embed_ptx(output);
+    if (options_.goal == Goal::ptx)
+      write_file(output, make_loadable_ptx(workspace_, passes_[0].output, clang_.device_pass));
 
     Trace trace{.messages = messages()};
     for (const Pass& pass : passes_) trace.inputs += pass.inputs;
@@ -156,7 +158,7 @@ class Compilation {
     if (options_.goal == Goal::ptx) {
       if (!is_cuda())
         throw Error("-{} needs a CUDA source, and {} is none", options_.device_code_extension.substr(1), source_);
-      passes_.push_back({clang_.device_pass, {"-S"}, output});
+      passes_.push_back({clang_.device_pass, unoptimised_ir_action(), workspace_.scratch_file(".ll")});
     } else if (is_cuda()) {
       const fs::path placeholder = workspace_.scratch_file();
       write_file(placeholder, "placeholder");

@@ -23,18 +23,43 @@ nvrtcResult compile(nvrtcProgram program, std::vector<const char*> options, std:
   return status;
 }
 
-void run(const void* image, const char* kernel_name) {
+void run(const void* image, const char* kernel_name, std::vector<const char*> variables = {}) {
   CUmodule module;
   CUfunction kernel;
   float* out = zeros<float>(3);
   void* arguments[] = {&out};
   DRIVER(cuModuleLoadData(&module, image));
   DRIVER(cuModuleGetFunction(&kernel, module, kernel_name));
+  for (const char* name : variables) {
+    const float contents[] = {2, 3, 5};
+    CUdeviceptr address;
+    size_t bytes;
+    DRIVER(cuModuleGetGlobal(&address, &bytes, module, name));
+    DRIVER(cuMemcpyHtoD(address, contents, bytes));
+  }
   DRIVER(cuLaunchKernel(kernel, 1, 1, 1, 3, 1, 1, 0, nullptr, arguments, nullptr));
   const std::vector<float> values = to_host(out, 3);
   printf("%g %g %g\n", values[0], values[1], values[2]);
   DRIVER(cuModuleUnload(module));
   CHECK(cudaFree(out));
+}
+
+void test_static_variables() {
+  const char* text = R"(
+static __constant__ float table[3];
+static __constant__ float scale = 1;
+static __device__ float offset;
+extern "C" __global__ void look_up(float* out) { out[threadIdx.x] = table[threadIdx.x] * scale + offset; })";
+  nvrtcProgram program;
+  std::string log;
+  nvrtcCreateProgram(&program, text, "statics.cu", 0, nullptr, nullptr);
+  puts(nvrtcGetErrorString(compile(program, {}, log)));
+  size_t bytes;
+  nvrtcGetPTXSize(program, &bytes);
+  std::vector<char> image(bytes);
+  nvrtcGetPTX(program, image.data());
+  run(image.data(), "look_up", {"table", "scale", "offset"});
+  nvrtcDestroyProgram(&program);
 }
 
 int main() {
@@ -69,4 +94,5 @@ int main() {
   printf("the log names the mistake: %d, and the file: %d\n", log.find("misspelt") != log.npos,
          log.find("my \"file\".cu") != log.npos);
   nvrtcDestroyProgram(&program);
+  test_static_variables();
 }

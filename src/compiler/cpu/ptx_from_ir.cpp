@@ -1,4 +1,4 @@
-#include "compiler/cpu/checking_ptx.hpp"
+#include "compiler/cpu/ptx_from_ir.hpp"
 
 #include <algorithm>
 #include <set>
@@ -148,12 +148,29 @@ Words target_of(std::string_view ir) {
   return {"-mcpu=" + (processor.empty() ? "sm_80" : processor), "-mattr=+ptx87", "-expand-fp-convert-bits=64"};
 }
 
+std::string optimised_ptx(Workspace& workspace, const std::string& ir, const Words& options, const Words& for_opt) {
+  const fs::path file = workspace.scratch_file(".ll"), optimised = workspace.scratch_file(".bc");
+  const fs::path ptx = workspace.scratch_file(".ptx");
+  write_file(file, ir);
+  run_llvm_tool("opt", options + for_opt + Words{file, "-o", optimised});
+  run_llvm_tool("llc", options + Words{optimised, "-o", ptx});
+  return read_file(ptx);
+}
+
+// Else a static __constant__ variable would be taken to keep its first value.
+std::optional<std::string> let_host_write(const std::string& line, unsigned /*number*/) {
+  constexpr std::string_view before = " = internal addrspace(4) ";
+  const size_t at = line.find(std::string(before) + "constant ");
+  if (!line.starts_with("@_Z") || line.starts_with("@_ZZ") || at == std::string::npos) return std::nullopt;
+  return std::string(line).insert(at + before.size(), "externally_initialized ");
+}
+
 }  // namespace
 
 fs::path llvm_tool(const std::string& name) {
   fs::path tool = fs::canonical(installation::clang()).parent_path() / name;
   if (!fs::exists(tool))
-    throw Error("check and profile need {}: install LLVM's tools of the same version as clang", tool.string());
+    throw Error("check, profile and -ptx need {}: install LLVM's tools of the same version as clang", tool.string());
   return tool;
 }
 
@@ -174,14 +191,20 @@ std::string make_checking_ptx(Workspace& workspace, const fs::path& unoptimised_
 }
 
 std::string make_profiling_ptx(Workspace& workspace, const fs::path& unoptimised_ir) {
-  const fs::path file = workspace.scratch_file(".ll"), optimised = workspace.scratch_file(".bc");
-  const fs::path ptx = workspace.scratch_file(".ptx");
   const std::string ir = with_accesses_whole(unoptimised_ir);
-  write_file(file, ir);
   // nvcc leaves a store in each arm of a branch, where clang would make one after them.
-  run_llvm_tool("opt", target_of(ir) + Words{"-O2", "-sink-common-insts=false", printf_in_step, file, "-o", optimised});
-  run_llvm_tool("llc", target_of(ir) + Words{"-O2", optimised, "-o", ptx});
-  return read_file(ptx) + container::profiling_mark;
+  return optimised_ptx(workspace, ir, target_of(ir) + Words{"-O2"}, {"-sink-common-insts=false", printf_in_step}) +
+         container::profiling_mark;
+}
+
+std::string make_loadable_ptx(Workspace& workspace, const fs::path& unoptimised_ir, const Words& device_pass) {
+  const std::string ir = rewrite_lines(read_file(unoptimised_ir), let_host_write);
+  Words options = target_of(ir) + Words{"-O2"};
+  for (size_t at = 1; at < device_pass.size(); ++at) {
+    if (device_pass[at - 1] == "-mllvm") options.push_back(device_pass[at]);
+  }
+  sort_unique(options);
+  return optimised_ptx(workspace, ir, options, {});
 }
 
 }  // namespace anywarp::compiler
