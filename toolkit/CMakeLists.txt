@@ -53,9 +53,16 @@ patch_cccl(cub/agent/agent_find.cuh "= syncthreads_or(" "= __syncthreads_or(")
 patch_cccl(cub/device/dispatch/tuning/tuning_transform.cuh "= requires_stable_address ||" "= true ||")
 # Tutorials pass a deduced mdspan, whose indices are size_t, where one with int indices is wanted.
 patch_cccl(cuda/std/__mdspan/extents.h "|| __mdspan_detail::__potentially_narrowing<index_type, _OtherIndexType>;" ";")
-# In CUDA 13.0 these headers bring thrust::tuple and thrust::pair along, and programs rely on it.
-foreach(header thrust/device_vector.h thrust/host_vector.h thrust/iterator/zip_iterator.h)
-  patch_cccl(${header} "THRUST_NAMESPACE_BEGIN" "#include <thrust/pair.h>\n#include <thrust/tuple.h>\nTHRUST_NAMESPACE_BEGIN")
+# In CUDA 13.0 these headers bring others along, and programs rely on it.
+function(bring_along header)
+  list(TRANSFORM ARGN REPLACE ".+" "#include <\\0>\n")
+  string(CONCAT includes ${ARGN})
+  patch_cccl(${header} "THRUST_NAMESPACE_BEGIN" "${includes}THRUST_NAMESPACE_BEGIN")
+endfunction()
+bring_along(thrust/iterator/zip_iterator.h thrust/pair.h thrust/tuple.h)
+foreach(header thrust/device_vector.h thrust/host_vector.h thrust/sort.h)
+  bring_along(${header} array limits thrust/advance.h thrust/distance.h thrust/iterator/discard_iterator.h
+              thrust/iterator/reverse_iterator.h thrust/pair.h thrust/tuple.h)
 endforeach()
 # No profiler listens to the range around each algorithm, and its header takes time to compile.
 patch_cccl(cuda/__nvtx/nvtx.h "#if __has_include(<nvtx3/nvToolsExt.h>) &&" "#if 0 &&")

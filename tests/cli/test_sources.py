@@ -59,7 +59,12 @@ def test_pasted_character_is_named(project, typed, pasted, named):
     ("code", "cause"),
     [
         ("__global__ void a() {}\n__global__ void b() { a<<<1, 1>>>(); }", "dynamic parallelism"),
-        ("cufftCallbackLoadR load;", "if cufftCallbackLoadR is part of CUDA, it is not supported"),
+        ("__global__ void a() { cudaGetLastError(); }", "calling cudaGetLastError from device code"),
+        ("int lane() { return threadIdx.x; }", "mark the function __device__"),
+        ("void f(int n) { switch (n) { case 0: int x = 1; case 1:; } }", "put braces round"),
+        ("void* next(void* p) { return p + 1; }", "cast the pointer to char*"),
+        ("void f() {\n#pragma unroll\n#pragma unroll 2\nfor (;;); }", "keep one #pragma unroll"),
+        ("cudaIpcMemHandle_t handle;", "if cudaIpcMemHandle_t is part of CUDA, it is not supported"),
         ("#include <cub/cub/cub.cuh>", "neither on the include path nor part of"),
         ("texture<float, 1> old;", "cudaTextureObject_t"),
         (

@@ -30,7 +30,8 @@ Words language_options(const Options& options, Language language, Architecture a
                          "-Wno-vla-cxx-extension",
                          "-Wno-invalid-source-encoding",
                          "-Wno-missing-template-arg-list-after-template-kw",
-                         "-Wno-error=non-pod-varargs"};
+                         "-Wno-error=non-pod-varargs",
+                         "-Wno-error=return-mismatch"};
   if (language == Language::cxx) return Words{"-x", "c++"} + lenient;
   return lenient + Words{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-gpu-arch=sm_" + architecture.suffix(),
                          "--cuda-feature=+ptx87",

@@ -1,6 +1,8 @@
 // Errors whose cause clang cannot know.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/cpu/foreign_toolkit.hpp"
 #include "compiler/source/characters.hpp"
 #include "compiler/source/diagnostics.hpp"
@@ -23,6 +25,11 @@ constexpr Explanation explanations[] = {
      "it to T*"},
     {"variable-sized object may not be initialized",
      "declare the array without its initialiser and fill it afterwards, or use std::vector"},
+    {"cannot jump from switch statement", "put braces round the statements of each case that declares a variable"},
+    {"arithmetic on a pointer to void", "cast the pointer to char* first"},
+    {"directives '#pragma unroll", "keep one #pragma unroll for the loop"},
+    {"reference to __device__ function",
+     "host code reaches device code here; mark the function __device__, or put that part under #ifdef __CUDA_ARCH__"},
     {" in __host__ __device__ function",
      "device code reaches host code here; put that part under #ifndef __CUDA_ARCH__"},
     {"'windows.h' file not found", "windows.h exists only on Windows"},
@@ -48,6 +55,10 @@ std::string explain(const Diagnostic& error) {
   }
   for (const auto& [part, cause] : explanations) {
     if (contains(error.message, part)) return std::string(cause);
+  }
+  const auto is_from_device = [](const Remark& note) { return contains(note.message, "call to __host__ function"); };
+  if (matches_any(subject, "cuda[A-Z]*") && std::ranges::any_of(error.notes, is_from_device)) {
+    return fmt::format("calling {} from device code (dynamic parallelism) is not supported on the CPU", subject);
   }
   const bool is_unknown =
       contains(error.message, "undeclared identifier") || contains(error.message, "unknown type name");

@@ -56,6 +56,37 @@ void repeat_device_on_member(const Diagnostic& error, const FindPlace& find_plac
   }
 }
 
+// For nvcc, a specialisation has its template's __host__ and __device__.
+void repeat_spaces_on_specialisation(const Diagnostic& error, const FindPlace& find_place) {
+  const auto specialisation = find_place(error);
+  for (const Remark& note : error.notes) {
+    const auto general = contains(note.message, "target attributes do not match") ? find_place(note) : std::nullopt;
+    if (!specialisation || !general) continue;
+    std::string missing;
+    for (const char* space : {"__host__", "__device__", "__global__"}) {
+      const auto says = [&](const Place& name) {
+        return name.text.has_token(name.text.statement_start(name.token), name.token, space);
+      };
+      if (says(*general) && !says(*specialisation)) missing += fmt::format(" {}", space);
+    }
+    if (!missing.empty()) add_specifiers(*specialisation, missing);
+    return;
+  }
+}
+
+// `Traits<T>::call<N>(x)`, which clang reads as two comparisons.
+void mark_dependent_template(const Diagnostic& error, const FindPlace& find_place) {
+  const auto place = find_place(error);
+  if (!place) return;
+  SourceText& text = place->text;
+  for (size_t name = place->token; name < text.size() && text[name] != ";"; ++name) {
+    if (text[name - 1] != ":" || text[name - 2] != ":" || !text.is_word(name) || text[name + 1] != "<") continue;
+    if (text[text.closing(name + 1) + 1] != "(") continue;
+    text.insert_before(name, "template ");
+    return;
+  }
+}
+
 // A __host__ __device__ function may use host code as long as no kernel calls it. clang allows that of inline ones.
 void defer_host_use(const Diagnostic& error, const FindPlace& find_place) {
   if (!error.message.ends_with("in __host__ __device__ function")) return;
@@ -204,6 +235,9 @@ struct Rewrite {
 constexpr Rewrite rewrites[] = {
     {" cannot overload __", repeat_execution_spaces},
     {"out-of-line definition of ", repeat_device_on_member},
+    {"matches function template specialization", repeat_spaces_on_specialisation},
+    {"missing 'template' keyword", mark_dependent_template},
+    {"reference to overloaded function could not be resolved", mark_dependent_template},
     {"reference to __host__ function", defer_host_use},
     {"initialization is not supported for __shared__", share_without_constructor},
     {"loop to follow '#pragma unroll'", drop_idle_unroll},

@@ -23,18 +23,18 @@ __ANYWARP_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) {
     return __builtin_bit_cast(T, (unsigned long long)high << 32 | low);               \
   }
 // The forms without a mask date from before Volta. They are templates so that old programs may add their own.
-#define __ANYWARP_SHUFFLE(name, Lane, mode, limit)                         \
-  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, int)                     \
-  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, unsigned)                \
-  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, float)                   \
-  __ANYWARP_SHUFFLE_PAIR(name, Lane, long)                                 \
-  __ANYWARP_SHUFFLE_PAIR(name, Lane, unsigned long)                        \
-  __ANYWARP_SHUFFLE_PAIR(name, Lane, long long)                            \
-  __ANYWARP_SHUFFLE_PAIR(name, Lane, unsigned long long)                   \
-  __ANYWARP_SHUFFLE_PAIR(name, Lane, double)                               \
-  template <class _Value, class _Lane>                                     \
-  __ANYWARP_DEVICE _Value name(_Value value, _Lane lane, int width = 32) { \
-    return name##_sync(__activemask(), value, lane, width);                \
+#define __ANYWARP_SHUFFLE(name, Lane, mode, limit)                                        \
+  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, int)                                    \
+  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, unsigned)                               \
+  __ANYWARP_SHUFFLE_WORD(name, Lane, mode, limit, float)                                  \
+  __ANYWARP_SHUFFLE_PAIR(name, Lane, long)                                                \
+  __ANYWARP_SHUFFLE_PAIR(name, Lane, unsigned long)                                       \
+  __ANYWARP_SHUFFLE_PAIR(name, Lane, long long)                                           \
+  __ANYWARP_SHUFFLE_PAIR(name, Lane, unsigned long long)                                  \
+  __ANYWARP_SHUFFLE_PAIR(name, Lane, double)                                              \
+  template <class _Value, class _Lane, class = decltype(name##_sync(0u, *(_Value*)0, 0))> \
+  __ANYWARP_DEVICE _Value name(_Value value, _Lane lane, int width = 32) {                \
+    return name##_sync(__activemask(), value, lane, width);                               \
   }
 __ANYWARP_SHUFFLE(__shfl, int, idx, 31)
 __ANYWARP_SHUFFLE(__shfl_up, unsigned, up, 0)
