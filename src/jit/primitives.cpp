@@ -26,7 +26,8 @@ CallInst* Primitives::call(IRBuilderBase& ir, const Primitive& primitive, Type* 
       function->setWillReturn();
     }
     if (op == Op::lane || op == Op::gang) function->setSpeculatable();
-    if (op == Op::barrier || joins_warp(op)) function->setConvergent();
+    // A copy of a printf for each side of a branch would let lanes print out of turn.
+    if (op == Op::barrier || op == Op::lanes || joins_warp(op)) function->setConvergent();
     declared_[function] = primitive;
   }
   return ir.CreateCall(function, arguments);
