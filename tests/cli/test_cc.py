@@ -157,10 +157,17 @@ def test_nvcc_macro_is_dropped_only_where_it_cannot_compile(project):
     dropped = project.run("a.cu")
     assert dropped.stdout == "2\n"
     assert "only with __NVCC__ undefined" in dropped.stderr
+    assert "undeclared identifier '__nv_only'" in dropped.stderr
     project.write("a.cu", printing("typo", "#ifndef __NVCC__\n#error wrong compiler\n#endif"))
     errors = project.cc("a.cu", status=125).stderr
     assert "typo" in errors
     assert "wrong compiler" not in errors
+
+
+def test_a_mistake_in_a_kernel_does_not_select_the_cpu_version(project):
+    kernel = "__global__ void k() { typo(); }\nint main() { k<<<1, 1>>>(); }"
+    project.write("a.cu", f"#ifdef __NVCC__\n{kernel}\n#else\nint main() {{}}\n#endif\n")
+    assert "typo" in project.cc("a.cu", status=125).stderr
 
 
 def test_options_meant_for_gcc_do_not_stop_the_build(project):

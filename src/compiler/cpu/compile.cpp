@@ -3,6 +3,7 @@
 #include "compiler/cpu/compile.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "compiler/cache/dependencies.hpp"
 #include "compiler/cpu/embed.hpp"
@@ -90,7 +91,7 @@ class Compilation {
   Trace make(const fs::path& output) {
     if (!compiles(output)) {
       const std::string errors = messages();
-      if (!compiles_without_nvcc_macro(output)) {
+      if (!compiles_without_nvcc_macro(output, errors)) {
         relay(errors);
         throw Error("{} did not compile{}", source_, explain_failure(parse_diagnostics(errors)));
       }
@@ -125,13 +126,26 @@ class Compilation {
   }
 
   // A library may take the macro as leave to use nvcc's own extensions, and have another way for clang.
-  bool compiles_without_nvcc_macro(const fs::path& output) {
+  bool compiles_without_nvcc_macro(const fs::path& output, const std::string& errors) {
     const auto asks = [](const std::string& file) { return contains(files::read(file).value_or(""), "__NVCC__"); };
     if (std::ranges::none_of(passes_, [&](const Pass& pass) { return std::ranges::any_of(pass.inputs, asks); }))
       return false;
     for (Words* command : {&clang_.host_pass, &clang_.device_pass}) std::erase(*command, nvcc_macro);
-    note_ += fmt::format("anywarp: note: {} compiles only with __NVCC__ undefined, so it is built that way\n", source_);
-    return compiles(output);
+    note_ += fmt::format(
+        "anywarp: warning: {} compiles only with __NVCC__ undefined, so it is built that way, and may "
+        "not do what nvcc's build does. With the macro:\n",
+        source_);
+    for (const Diagnostic& error : parse_diagnostics(errors) | std::views::take(3))
+      note_ += fmt::format("  {}:{}: {}\n", error.file, error.line, error.message);
+    return compiles(output) && !has_lost_its_kernels();
+  }
+
+  // The other branch is then a CPU version, and the errors are the user's own.
+  bool has_lost_its_kernels() const {
+    if (!is_cuda() || options_.goal > Goal::ptx) return false;
+    const std::string code = read_file(passes_[options_.goal == Goal::ptx ? 0 : 1].output);
+    const bool has_kernel = contains(code, ".entry ") || contains(code, " ptx_kernel ");
+    return !has_kernel && contains(read_file(source_), "<<<");
   }
 
   // Many makefiles date from when Thrust and CUB took C++11.
