@@ -11,19 +11,25 @@ struct __align__(2) __ANYWARP_ONE {
  protected:
   unsigned short __x;  // libcu++ knows this name.
 
+  template <class _From, class = decltype(static_cast<const volatile __ANYWARP_ONE_RAW*>((_From*)nullptr))>
+  __ANYWARP_MEMBER static unsigned short __bits_at(_From* raw) {
+    return raw->x;
+  }
+  __ANYWARP_MEMBER static unsigned short __bits_at(const volatile __ANYWARP_ONE* number) { return number->__x; }
+
  public:
   __ANYWARP_ONE() = default;
   __ANYWARP_MEMBER constexpr __ANYWARP_ONE(const __ANYWARP_ONE_RAW& raw) : __x(raw.x) {}
   __ANYWARP_MEMBER operator __ANYWARP_ONE_RAW() const { return {__x}; }
   __ANYWARP_MEMBER operator __ANYWARP_ONE_RAW() const volatile { return {__x}; }
-  // A template, so that `a = {}` has one meaning.
-  template <class _Raw, class = decltype(static_cast<const volatile __ANYWARP_ONE_RAW*>((_Raw*)nullptr))>
-  __ANYWARP_MEMBER void operator=(const _Raw& raw) volatile {
-    __x = raw.x;
+  // Templates, so that `a = {}` has one meaning and copies stay trivial.
+  template <class _From, class = decltype(__bits_at((_From*)nullptr))>
+  __ANYWARP_MEMBER void operator=(const _From& from) volatile {
+    __x = __bits_at(&from);
   }
-  template <class _Raw, class = decltype(static_cast<const volatile __ANYWARP_ONE_RAW*>((_Raw*)nullptr))>
-  __ANYWARP_MEMBER __ANYWARP_ONE& operator=(const _Raw& raw) {
-    return __x = raw.x, *this;
+  template <class _From, class = decltype(__bits_at((_From*)nullptr))>
+  __ANYWARP_MEMBER __ANYWARP_ONE& operator=(const _From& from) {
+    return __x = __bits_at(&from), *this;
   }
 
 #ifndef __ANYWARP_NO_CONVERSIONS
