@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <regex>
+#include <set>
 
 #include "libraries/common/call.hpp"
 #include "support/files.hpp"
@@ -28,7 +30,8 @@ constexpr std::string_view without_effect =
     "--generate-line-info -lineinfo --dopt -dopt --maxrregcount -maxrregcount --ptxas-options -Xptxas --restrict "
     "-restrict --extra-device-vectorization -extra-device-vectorization --builtin-move-forward -builtin-move-forward "
     "--builtin-initializer-list -builtin-initializer-list --device-int128 -device-int128 --minimal -minimal "
-    "--diag-suppress -diag-suppress --diag-warn -diag-warn --display-error-number -err-no --no-source-include "
+    "--diag-suppress -diag-suppress --diag-warn -diag-warn --diag-error -diag-error --display-error-number -err-no "
+    "--no-source-include "
     "-no-source-include --split-compile -split-compile --pch -pch --no-cache -no-cache ";
 constexpr std::string_view device_by_default = " --device-as-default-execution-space -default-device ";
 constexpr std::string_view name_variable = "__anywarp_name_";
@@ -39,7 +42,10 @@ bool is_among(const std::string& option, std::string_view names) {
 
 Words for_nvcc(const Words& options) {
   Words words;
-  for (const std::string& option : options) {
+  for (auto next = options.begin(); next != options.end();) {
+    std::string option = *next++;
+    if (next != options.end() && !next->starts_with('-') && option.find_first_of("= ") == std::string::npos)
+      option += " " + *next++;
     if (is_among(option, without_effect) || is_among(option, device_by_default)) continue;
     if (!is_among(option, as_for_nvcc) && !is_among(option.substr(0, 2), " -D -U -I "))
       fail(NVRTC_ERROR_INVALID_OPTION, "the option {} is unknown, or not supported on the CPU", option);
@@ -85,11 +91,26 @@ std::string as_if_from(const std::string& name, const std::string& text) {
   return fmt::format("#line 1 \"{}\"\n{}\n", quoted, text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text);
 }
 
-std::string main_text(const Source& source, const Words& options) {
+// The names that the log shows under "previous definition is here" and the like.
+std::set<std::string> redefined_names(const std::string& log) {
+  static const std::regex note(R"(note: previous de.*\n(.*)\n([ |~]*)\^)"), name(R"(^\w+)");
+  std::set<std::string> names;
+  for (std::sregex_iterator each(log.begin(), log.end(), note), end; each != end; ++each) {
+    const std::string line = each->str(1), rest = line.substr(std::min<size_t>(each->length(2), line.size()));
+    if (std::smatch found; std::regex_search(rest, found, name)) names.insert(found.str());
+  }
+  return names;
+}
+
+std::string main_text(const Source& source, const Words& options, const std::set<std::string>& freed_names) {
   std::string text = as_if_from(source.name, source.text);
   if (std::ranges::any_of(options, [](const auto& option) { return is_among(option, device_by_default); }))
     text = "#pragma clang force_cuda_host_device begin\n" + text + "#pragma clang force_cuda_host_device end\n";
-  text.insert(0, "#include <assert.h>\n");  // It is built into NVRTC.
+  // assert is built into NVRTC. CCCL must choose its ways for clang before it can see the macro.
+  std::string start = "#include <assert.h>\n#include <cuda/std/__cccl/compiler.h>\n#include <nv/target>\n";
+  start += "#define __CUDACC_RTC__ 1\n";
+  for (const std::string& name : freed_names) start += fmt::format("#undef {}\n", name);
+  text.insert(0, start);
   for (size_t index = 0; const std::string& expression : source.name_expressions) {
     text += as_if_from("name expression", fmt::format("__device__ const void* {}{} = (const void*)({});", name_variable,
                                                       index++, expression));
@@ -128,7 +149,7 @@ void run_compiler(Words command, const fs::path& log) {
   }
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   pid_t child = 0;
   const int error = posix_spawn(&child, command[0].c_str(), &actions, nullptr, pointers_to(command).data(),
@@ -144,8 +165,8 @@ void run_compiler(Words command, const fs::path& log) {
 Compiled compile(const Source& source, const Words& options) try {
   const ScratchFolder folder;
   // Nested, so that a header's name may begin with some "../".
-  const fs::path sources = "s/s/s/s/s/s",
-                 main_file = folder.write(sources / "__anywarp_main.cu", main_text(source, options));
+  const fs::path sources = "s/s/s/s/s/s", main_name = sources / "__anywarp_main.cu",
+                 main_file = folder.path / main_name;
   Words command = {compiler_path(), "cc", "-ptx", main_file, "-o", folder.path / "ptx"};
   if (!source.headers.empty()) command.push_back("-I" + (folder.path / sources).string());
   for (const auto& [name, text] : source.headers) {
@@ -155,10 +176,22 @@ Compiled compile(const Source& source, const Words& options) try {
   }
   std::ranges::copy(for_nvcc(options), std::back_inserter(command));
   command.push_back("-I" + fs::absolute(source.name).parent_path().string());
-  run_compiler(command, folder.path / "log");
 
-  Compiled result{.log = files::read(folder.path / "log").value_or(""),
-                  .ptx = files::read(folder.path / "ptx").value_or("")};
+  // NVRTC has no C library, so ours gives up each name that the program wants for itself.
+  Compiled result;
+  std::set<std::string> freed_names;
+  for (bool goes_on = true; goes_on;) {
+    folder.write(main_name, main_text(source, options, freed_names));
+    run_compiler(command, folder.path / "log");
+    result = {.log = files::read(folder.path / "log").value_or(""),
+              .ptx = files::read(folder.path / "ptx").value_or("")};
+    goes_on = false;
+    for (const std::string& name : redefined_names(result.log)) {
+      if (!result.ptx.empty() || !freed_names.insert(name).second) continue;
+      command.push_back(fmt::format("-D{0}=__anywarp_c_{0}", name));
+      goes_on = true;
+    }
+  }
   for (size_t at = 0; (at = result.log.find(main_file.native(), at)) != std::string::npos; at += source.name.size())
     result.log.replace(at, main_file.native().size(), source.name);
   if (result.ptx.empty()) result.status = NVRTC_ERROR_COMPILATION;

@@ -62,6 +62,27 @@ extern "C" __global__ void look_up(float* out) { out[threadIdx.x] = table[thread
   nvrtcDestroyProgram(&program);
 }
 
+// NVRTC has no C library, so programs declare its names for themselves.
+void test_own_names() {
+  const char* text = R"(
+#ifndef __CUDACC_RTC__
+#include <only_for_the_host.h>
+#endif
+typedef long long int64_t;
+__device__ float time[3];
+extern "C" __global__ void random(float* out) { out[threadIdx.x] = time[threadIdx.x] + sizeof(int64_t) + EXTRA; })";
+  nvrtcProgram program;
+  std::string log;
+  nvrtcCreateProgram(&program, text, "names.cu", 0, nullptr, nullptr);
+  puts(nvrtcGetErrorString(compile(program, {"-D", "EXTRA=10", "-I", "/nowhere", "--diag-error=177"}, log)));
+  size_t bytes;
+  nvrtcGetPTXSize(program, &bytes);
+  std::vector<char> image(bytes);
+  nvrtcGetPTX(program, image.data());
+  run(image.data(), "random", {"time"});
+  nvrtcDestroyProgram(&program);
+}
+
 int main() {
   const char *header = "int twice(int x) { return 2 * x; }", *header_name = "parts/twice.h", *kernel, *variable;
   nvrtcProgram program;
@@ -95,4 +116,5 @@ int main() {
          log.find("my \"file\".cu") != log.npos);
   nvrtcDestroyProgram(&program);
   test_static_variables();
+  test_own_names();
 }
