@@ -1,5 +1,6 @@
 #include "runtime/call.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include "device/api_lock.hpp"
@@ -12,6 +13,8 @@
 
 namespace anywarp::runtime {
 namespace {
+
+std::atomic<bool> has_been_called = false;
 
 cudaError_t failed(const char* name, const device::Failure& failure) {
   device::report(name, failure);
@@ -33,6 +36,13 @@ ThreadState& this_thread() {
   return state;
 }
 
+bool is_initialised() { return has_been_called.load(std::memory_order_relaxed); }
+
+void need_context() {
+  if (this_thread().is_in_driver_call && !this_thread().has_context)
+    fail(cudaErrorDeviceUninitialized, "the thread has no current context: see cuCtxCreate and cuCtxSetCurrent");
+}
+
 cudaError_t run_call(const char* name, Needs needs, cudaError_t (*body)(void*, Device&), void* closure) try {
   if (is_forked_from_user()) {
     fail(cudaErrorInitializationError,
@@ -41,9 +51,10 @@ cudaError_t run_call(const char* name, Needs needs, cudaError_t (*body)(void*, D
   if (needs == Needs::working_device) {
     if (device::is_callback_thread()) fail(cudaErrorNotPermitted, "a host function or callback may not call CUDA");
     device::health::check();
-    this_thread().has_context = true;
+    if (!this_thread().is_in_driver_call) this_thread().has_context = true;
   }
   const std::lock_guard lock(device::api_mutex);
+  has_been_called.store(true, std::memory_order_relaxed);
   checking::start();
   profiling::start();
   return body(closure, device::device(this_thread().device));

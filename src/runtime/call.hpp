@@ -20,10 +20,17 @@ struct ThreadState {
   int device = 0;
   bool has_context = false;             // As the driver API sees it.
   uint64_t created_context = 0;         // From cuCtxCreate, if the current one is not the primary one.
+  bool is_in_driver_call = false;       // Unlike the runtime's calls, those make no context current.
   bool has_per_thread_default = false;  // During a call from a file built with --default-stream per-thread.
 };
 
 ThreadState& this_thread();
+
+// By cuInit, or by any call of the runtime.
+bool is_initialised();
+
+// Fails if the thread has no current context, which only a driver call can find.
+void need_context();
 
 enum class Needs { working_device, nothing };
 

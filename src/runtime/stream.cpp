@@ -37,7 +37,8 @@ void create(Device& current, cudaStream_t* handle, unsigned flags, int priority)
   check_flags(flags, cudaStreamNonBlocking);
   cudaStream_t& result = required(handle, "pStream");
   priority = std::clamp(priority, device::limits::greatest_stream_priority, 0);
-  result = streams().publish(std::make_shared<Stream>(Stream{.device = current, .flags = flags, .priority = priority}));
+  result = streams().publish(std::make_shared<Stream>(
+      Stream{.device = current, .flags = flags, .priority = priority, .context = this_thread().created_context}));
 }
 
 void check_attribute(cudaStreamAttrID attribute) {
@@ -51,6 +52,7 @@ void check_attribute(cudaStreamAttrID attribute) {
 
 StreamPtr runtime::stream_of(cudaStream_t handle) {
   if (!handle) handle = this_thread().has_per_thread_default ? cudaStreamPerThread : cudaStreamLegacy;
+  if (handle == cudaStreamLegacy || handle == cudaStreamPerThread) need_context();
   if (handle == cudaStreamLegacy) return device::device(this_thread().device).legacy_stream;
   if (handle == cudaStreamPerThread) return own_stream(device::device(this_thread().device));
   return streams()[handle];
@@ -164,18 +166,23 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userD
 
 // For cuBLAS and the like: runs a job in stream order, or captures it. The bytes of device pointer p lie at p + bias.
 // `release` is called once, when the job can run no more, also if this call fails.
-ANYWARP_EXPORT cudaError_t anywarp_stream_work(cudaStream_t stream, void (*run)(void* data, intptr_t bias),
-                                               void (*release)(void* data), void* data) {
+ANYWARP_EXPORT cudaError_t anywarp_stream_work(const char* name, cudaStream_t stream,
+                                               void (*run)(void* data, intptr_t bias), void (*release)(void* data),
+                                               void* data) {
   const std::shared_ptr<void> job(data, [release](void* owned) {
     if (release) release(owned);
   });
   return api_call(
       [&](Device&) {
-        enqueue(stream_of(stream), {cudaGraphNodeTypeKernel,
-                                    device::library_function([=] { run(job.get(), device::address_space().bias); })});
+        enqueue(stream_of(stream), {cudaGraphNodeTypeKernel, device::library_function(name, [=] {
+                                      run(job.get(), device::address_space().bias);
+                                    })});
       },
-      "a library call");
+      name);
 }
+
+// Ends such a job as a kernel's fault would.
+ANYWARP_EXPORT void anywarp_stream_work_faults(cudaError_t code, const char* cause) { fail(code, "{}", cause); }
 
 // For such a job to tell a checker of an array: `height` runs of `width` bytes, `pitch` apart. False if it is a bad
 // one.

@@ -65,16 +65,16 @@ WorkPtr host_function(std::function<void()> function) {
   });
 }
 
-WorkPtr library_function(std::function<void()> function) {
-  auto guarded = [function = std::move(function)] {
+WorkPtr library_function(std::string name, std::function<void()> function) {
+  auto guarded = [name = std::move(name), function = std::move(function)] {
     try {
       if (run_guarded([&] { function(); })) {
         fail(cudaErrorIllegalAddress, "one of its arrays is a host pointer, freed, or smaller than its sizes say");
       }
     } catch (const Failure& failure) {
-      health::break_device("a library call", failure);
+      health::break_device(name, failure);
     } catch (const std::exception& error) {
-      health::break_device("a library call", {cudaErrorLaunchFailure, error.what()});
+      health::break_device(name, {cudaErrorLaunchFailure, error.what()});
     }
   };
   return std::make_shared<FunctionWork>(Task::Place::workers, std::move(guarded), true);

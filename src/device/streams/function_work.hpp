@@ -12,7 +12,7 @@ namespace anywarp::device {
 WorkPtr host_function(std::function<void()> function);
 
 // A library's, on one worker. A memory fault in it breaks the device.
-WorkPtr library_function(std::function<void()> function);
+WorkPtr library_function(std::string name, std::function<void()> function);
 
 // For stream-ordered memory, which keeps its bytes as long as such work exists.
 WorkPtr allocation_of(uint64_t address);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "anywarp/api/graph.h"
 #include "device/scheduling/task.hpp"
@@ -21,6 +22,7 @@ struct Stream {
   unsigned flags = 0;
   int priority = 0;
   bool is_legacy = false;
+  std::optional<uint64_t> context;  // As an Allocation's. A default stream serves whichever is current.
   uint64_t id = new_id();
   std::map<int, cudaStreamAttrValue> hints;
 

@@ -6,17 +6,32 @@
 #include <set>
 
 namespace anywarp::libraries {
+namespace {
 
-void report(const char* function, const std::string& cause) {
+void say(const std::string& line) {
   const char* setting = std::getenv("ANYWARP_ERRORS");
   const std::string mode = setting ? setting : "folded";
   if (mode == "off") return;
 
   static std::mutex mutex;
   static auto& said = *new std::set<std::string>;  // Static destructors call libraries too.
-  const std::string line = fmt::format("anywarp: {} failed: {}\n", function, cause);
   const std::lock_guard lock(mutex);
   if (mode == "all" || said.insert(line).second) std::fputs(line.c_str(), stderr);
+}
+
+}  // namespace
+
+void report(const char* function, const std::string& cause) {
+  say(fmt::format("anywarp: {} failed: {}\n", function, cause));
+}
+
+void warn(const char* function, const std::string& cause) {
+  say(fmt::format("anywarp: warning: {}: {}\n", function, cause));
+}
+
+const char*& current_function() {
+  thread_local constinit const char* name = "a library call";
+  return name;
 }
 
 }  // namespace anywarp::libraries

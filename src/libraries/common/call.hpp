@@ -24,10 +24,17 @@ template <class... Arguments>
 // Prints the cause, as ANYWARP_ERRORS allows.
 void report(const char* function, const std::string& cause);
 
+// As report, for a call that goes on.
+void warn(const char* function, const std::string& cause);
+
+// The API function that this thread has last entered.
+const char*& current_function();
+
 // Runs the body of an API function. Success is 0 in every library.
 template <auto OutOfMemory, decltype(OutOfMemory) ExecutionFailed>
 auto library_call(const char* function, auto body) {
   using Status = decltype(OutOfMemory);
+  current_function() = function;
   try {
     body();
     return Status{};

@@ -1,14 +1,17 @@
 #include "libraries/common/stream_work.hpp"
 
-#include <stdexcept>
+#include <algorithm>
 
 #include "libraries/common/call.hpp"
 
-extern "C" cudaError_t anywarp_stream_work(cudaStream_t stream, void (*run)(void* data, intptr_t bias),
-                                           void (*release)(void* data), void* data);
+extern "C" cudaError_t anywarp_stream_work(const char* name, cudaStream_t stream,
+                                           void (*run)(void* data, intptr_t bias), void (*release)(void* data),
+                                           void* data);
 
 extern "C" bool anywarp_stream_work_uses(const void* array, size_t width, size_t height, size_t pitch, bool reads,
                                          bool writes);
+
+extern "C" [[noreturn]] void anywarp_stream_work_faults(cudaError_t code, const char* cause);
 
 namespace anywarp::libraries {
 
@@ -17,8 +20,11 @@ void* Memory::locate(const void* pointer, Extent extent, size_t element_size, Us
   if (extent.rows > 0 && extent.columns > 0) {
     if (!anywarp_stream_work_uses(pointer, extent.rows * element_size, extent.columns, extent.stride * element_size,
                                   use != Use::write, use != Use::read)) {
-      throw std::out_of_range("one of its arrays is a host pointer, freed, or smaller than its sizes say");
+      anywarp_stream_work_faults(cudaErrorIllegalAddress,
+                                 "one of its arrays is a host pointer, freed, or smaller than its sizes say");
     }
+    if (reinterpret_cast<uintptr_t>(pointer) % std::min(element_size, sizeof(double)) != 0)
+      anywarp_stream_work_faults(cudaErrorMisalignedAddress, "one of its arrays is not aligned as its elements are");
     // The runtime catches a fault on this thread, but not on those that a CPU library starts.
     const volatile char* const bytes = first;
     static_cast<void>(bytes[0] + bytes[((extent.columns - 1) * extent.stride + extent.rows) * element_size - 1]);
@@ -29,7 +35,7 @@ void* Memory::locate(const void* pointer, Extent extent, size_t element_size, Us
 void enqueue(cudaStream_t stream, std::function<void(const Memory&)> work) {
   using Work = decltype(work);
   expect_success(anywarp_stream_work(
-      stream, [](void* data, intptr_t bias) { (*static_cast<Work*>(data))(Memory(bias)); },
+      current_function(), stream, [](void* data, intptr_t bias) { (*static_cast<Work*>(data))(Memory(bias)); },
       [](void* data) { delete static_cast<Work*>(data); }, new Work(std::move(work))));
 }
 

@@ -20,9 +20,7 @@ auto narrowed_argument(T argument) {
 template <class... Parameters>
 [[gnu::noinline]] cublasStatus_t enter(const char* function, void (*routine)(Call, Parameters...),
                                        cublasHandle_t handle, auto... arguments) {
-  return blas_call(function, [&] {
-    routine(Call{required(handle, "the handle", CUBLAS_STATUS_NOT_INITIALIZED)}, narrowed_argument(arguments)...);
-  });
+  return blas_call(function, [&] { routine(Call{context_of(handle)}, narrowed_argument(arguments)...); });
 }
 
 // For a routine that takes a pointer to integers: the type of those in the function being defined.

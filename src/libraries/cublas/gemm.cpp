@@ -28,6 +28,17 @@ void multiply(const Memory& memory, Shape shape, AnyNumber alpha, const Matrix& 
   result.store();
 }
 
+// Blocks of one matrix may interleave without sharing an element.
+bool overlap(const Matrix& one, const Matrix& other) {
+  if (one.extent.rows == 0 || one.extent.columns == 0) return false;
+  if (one.type != other.type || one.extent.stride != other.extent.stride) return one.data == other.data;
+  const auto& [first, second] = std::less{}(one.data, other.data) ? std::tie(one, other) : std::tie(other, one);
+  const auto bytes = static_cast<const char*>(second.data) - static_cast<const char*>(first.data);
+  const auto [column, row] = std::div(bytes / static_cast<int64_t>(element_size(one.type)), first.extent.stride);
+  const bool wraps = row + second.extent.rows > first.extent.stride;
+  return (row < first.extent.rows && column < first.extent.columns) || (wraps && column + 1 < first.extent.columns);
+}
+
 using Products = std::function<void(const Memory&)>;
 
 Products products(Call call, Shape shape, const void* alpha, Batch a, Batch b, const void* beta, Batch c, int count,
@@ -38,12 +49,14 @@ Products products(Call call, Shape shape, const void* alpha, Batch a, Batch b, c
   const Extent in_c = stored_extent(CUBLAS_OP_N, shape.m, shape.n, c.stride, "C");
   const cudaDataType factors = factor_type(compute, a.type, b.type, c.type);
   const auto multiplier = with_arithmetic(factors, []<class T>(T) { return &multiply<T>; });
-  return [=, scale = call.factor_at(alpha, factors, "alpha"),
+  return [=, function = current_function(), scale = call.factor_at(alpha, factors, "alpha"),
           keep = call.factor_at(beta, factors, "beta")](const Memory& memory) {
     if (shape.m == 0 || shape.n == 0) return;
     for (int i = 0; i < count; ++i) {
-      multiplier(memory, shape, scale.value(memory), a.at(memory, i, in_a), b.at(memory, i, in_b), keep.value(memory),
-                 c.at(memory, i, in_c));
+      const Matrix left = a.at(memory, i, in_a), right = b.at(memory, i, in_b), result = c.at(memory, i, in_c);
+      if (scale.value(memory) != 0.0 && (overlap(left, result) || overlap(right, result)))
+        warn(function, "C overlaps A or B, so the result is undefined and may not be a GPU's");
+      multiplier(memory, shape, scale.value(memory), left, right, keep.value(memory), result);
     }
   };
 }

@@ -1,10 +1,33 @@
 #include "libraries/cublas/handle.hpp"
 
 #include <memory>
+#include <mutex>
+#include <set>
 
 #include "libraries/cublas/entry.hpp"
 
 namespace anywarp::libraries {
+namespace {
+
+struct Handles {
+  std::mutex mutex;
+  std::set<cublasHandle_t> live;
+};
+
+Handles& handles() {
+  static auto& all = *new Handles;  // Static destructors destroy handles too.
+  return all;
+}
+
+}  // namespace
+
+cublasContext& context_of(cublasHandle_t handle) {
+  required(handle, "the handle", CUBLAS_STATUS_NOT_INITIALIZED);
+  const std::lock_guard lock(handles().mutex);
+  if (!handles().live.contains(handle))
+    fail(CUBLAS_STATUS_NOT_INITIALIZED, "the handle was destroyed, or never created");
+  return *handle;
+}
 
 void Call::compute(void* result, cudaDataType type, const std::function<AnyNumber(const Memory&)>& work) const {
   const size_t size = element_size(type);
@@ -25,6 +48,9 @@ namespace {
 template <class T, T cublasContext::* Setting>
 void set(Call call, T value) {
   if constexpr (std::is_same_v<T, int>) require_size(value, "the count");
+  if constexpr (std::is_same_v<T, cublasPointerMode_t>)
+    require_choice(value, CUBLAS_POINTER_MODE_DEVICE, "pointer mode");
+  if constexpr (std::is_same_v<T, cublasAtomicsMode_t>) require_choice(value, CUBLAS_ATOMICS_ALLOWED, "atomics mode");
   call.context.*Setting = value;
 }
 
@@ -53,12 +79,18 @@ cublasStatus_t cublasCreate(cublasHandle_t* handle) {
   return blas_call(__func__, [&] {
     auto*& created = required(handle, "handle");
     start_blas();
-    created = new cublasContext;
+    const std::lock_guard lock(handles().mutex);
+    handles().live.insert(created = new cublasContext);
   });
 }
 
 cublasStatus_t cublasDestroy(cublasHandle_t handle) {
-  return blas_call(__func__, [&] { delete &required(handle, "the handle", CUBLAS_STATUS_NOT_INITIALIZED); });
+  return blas_call(__func__, [&] {
+    context_of(handle);
+    const std::lock_guard lock(handles().mutex);
+    handles().live.erase(handle);
+    delete handle;
+  });
 }
 
 cublasStatus_t cublasGetVersion(cublasHandle_t, int* version) {

@@ -15,6 +15,9 @@ struct cublasContext {
 
 namespace anywarp::libraries {
 
+// Fails unless the handle is from cublasCreate.
+cublasContext& context_of(cublasHandle_t handle);
+
 template <class T>
 inline constexpr cudaDataType type_of = by_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 template <>

@@ -6,7 +6,11 @@
 #include "libraries/cublas/entry.hpp"
 
 struct cublasXtContext {
-  cublasContext plain;
+  ~cublasXtContext() {
+    if (plain) cublasDestroy(plain);
+  }
+
+  cublasHandle_t plain = nullptr;
   bool has_devices = false;
   // Hints.
   int block_size = 1024;
@@ -35,7 +39,7 @@ class Staging {
 
   void run(auto routine, auto... arguments) {
     if (!context_.has_devices) fail(CUBLAS_STATUS_NOT_INITIALIZED, "cublasXtDeviceSelect has not been called");
-    if (const cublasStatus_t status = routine(&context_.plain, arguments...))
+    if (const cublasStatus_t status = routine(context_.plain, arguments...))
       fail(status, "the cuBLAS routine behind it failed");
     for (const Copy& copy : copies_) {
       if (copy.is_result) copy.transfer(copy.original, copy.on_device.get());
@@ -149,8 +153,9 @@ extern "C" {
 cublasStatus_t cublasXtCreate(cublasXtHandle_t* handle) {
   return blas_call(__func__, [&] {
     auto*& created = required(handle, "handle");
-    start_blas();
-    created = new cublasXtContext;
+    auto made = std::make_unique<cublasXtContext>();
+    if (const cublasStatus_t status = cublasCreate(&made->plain)) fail(status, "cuBLAS did not start");
+    created = made.release();
   });
 }
 

@@ -69,6 +69,22 @@ struct Product {
       fail(CUBLAS_STATUS_NOT_SUPPORTED, "epilogue {} is not supported", description.epilogue);
   }
 
+  void check_epilogue_arrays() const {
+    if (has(CUBLASLT_EPILOGUE_BIAS) && !description.bias)
+      fail(CUBLAS_STATUS_INVALID_VALUE, "the epilogue needs CUBLASLT_MATMUL_DESC_BIAS_POINTER");
+    const bool has_gradient =
+        has(CUBLASLT_EPILOGUE_DGELU_BGRAD) || has(CUBLASLT_EPILOGUE_BGRADA) || has(CUBLASLT_EPILOGUE_BGRADB);
+    if (has_gradient && !description.bias)
+      fail(CUBLAS_STATUS_NOT_SUPPORTED, "the gradient needs CUBLASLT_MATMUL_DESC_BIAS_POINTER");
+    if (!has(CUBLASLT_EPILOGUE_GELU_AUX) && !has(CUBLASLT_EPILOGUE_DGELU)) return;
+    if (description.auxiliary_stride < d.rows()) {
+      fail(CUBLAS_STATUS_INVALID_VALUE, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD is {}, but D has {} rows",
+           description.auxiliary_stride, d.rows());
+    }
+    if (!description.auxiliary)
+      fail(CUBLAS_STATUS_NOT_SUPPORTED, "the epilogue needs CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER");
+  }
+
   Matrix bias(int index, int length) const {
     const auto type = description.bias_type < 0 ? d.stored.type : static_cast<cudaDataType>(description.bias_type);
     return Matrix{description.bias, type, {length, 1, length}}.advanced(index * description.bias_step);
@@ -172,6 +188,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t prod
     required(reinterpret_cast<char*>(handle), "the handle", CUBLAS_STATUS_NOT_INITIALIZED);
     const Product work(product, a, a_layout, b, b_layout, c, c_layout, d, d_layout);
     if (work.d.rows() == 0 || work.d.columns() == 0) return;
+    work.check_epilogue_arrays();
     const bool on_device = work.description.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE;
     const Factor scale(alpha, work.description.scale, on_device, "alpha"),
         keep(beta, work.description.scale, on_device, "beta");

@@ -4,15 +4,35 @@
 namespace anywarp::libraries {
 namespace {
 
-// Signals may be interleaved, and a negative distance puts the later ones first.
+// Names only the elements, since other streams may use the gaps between them.
 void* locate(const Memory& memory, const void* array, const Signals& signals, int64_t batch, Use use) {
-  const Sizes& sizes = signals.sizes;
+  const auto [planes, rows, length] = signals.sizes;
   const auto size = static_cast<int64_t>(signals.element_size());
-  const int64_t span = signals.offset(sizes[0] - 1, sizes[1] - 1, sizes[2] - 1) + 1;
-  const int64_t lowest = std::min<int64_t>((batch - 1) * signals.distance, 0) * size;
-  return static_cast<char*>(memory.locate(static_cast<const char*>(array) + lowest,
-                                          {span, batch, std::abs(signals.distance)}, size, use)) -
-         lowest;
+  const auto from = [&](int64_t offset, Extent extent) -> void* {
+    return static_cast<char*>(memory.locate(static_cast<const char*>(array) + offset * size, extent, size, use)) -
+           offset * size;
+  };
+  // A negative distance puts the later signals first.
+  const int64_t lowest = std::min<int64_t>((batch - 1) * signals.distance, 0), distance = std::abs(signals.distance);
+  if (signals.offset(planes - 1, rows - 1, length - 1) + 1 == signals.count())
+    return from(lowest, {signals.count(), batch, distance});
+  const bool is_interleaved = signals.stride > 1 && distance == 1;
+  for (int64_t signal = 0; signal < (is_interleaved ? 1 : batch); ++signal) {
+    for (int64_t plane = 0; plane < planes; ++plane) {
+      for (int64_t row = 0; row < rows; ++row) {
+        const Extent extent =
+            signals.stride == 1 ? Extent{length} : Extent{is_interleaved ? batch : 1, length, signals.stride};
+        from(lowest + signal * distance + signals.offset(plane, row, 0), extent);
+      }
+    }
+  }
+  return from(0, {});
+}
+
+void require_aligned(const void* array, const Signals& signals, const char* name) {
+  required(static_cast<const char*>(array), name);
+  if (signals.is_real && reinterpret_cast<uintptr_t>(array) % (2 * signals.element_size()) != 0)
+    fail(CUFFT_INVALID_VALUE, "{} is real, but must be aligned as a complex number is", name);
 }
 
 cufftResult execute(const char* function, cufftHandle handle, std::optional<cufftType> type, void* input, void* output,
@@ -21,9 +41,9 @@ cufftResult execute(const char* function, cufftHandle handle, std::optional<cuff
     Plan& plan = find_made(handle, type);
     if (!plan.gpus.empty()) fail(CUFFT_INVALID_PLAN, "a plan for several GPUs needs cufftXtExecDescriptor");
     const auto transform = plan.transform(direction);
-    required(static_cast<char*>(input), "the input");
-    required(static_cast<char*>(output), "the output");
     const Signals inputs = plan.inputs(input == output), outputs = plan.outputs(input == output);
+    require_aligned(input, inputs, "the input");
+    require_aligned(output, outputs, "the output");
     const Callback &load = plan.load, &store = plan.store;
     if (load.function) launch_callback(plan, load, inputs, input);
     enqueue(plan.stream, [transform, batch = plan.batch, source = load.function ? load.elements.get() : input,

@@ -65,6 +65,7 @@ cufftResult create(const char* function, cufftHandle* handle, const Request& req
 
 cufftResult make(const char* function, cufftHandle handle, const Request& request, size_t* work_bytes) {
   return call(function, [&] {
+    if (find(handle).rank != 0) fail(CUFFT_INVALID_PLAN, "the plan is made already");
     Plan made = request.plan();
     made.stream = find(handle).stream;
     made.gpus = find(handle).gpus;

@@ -129,8 +129,8 @@ CUresult cuArray3DCreate(CUarray* pHandle, const CUDA_ARRAY3D_DESCRIPTOR* pAlloc
   const CUresult status =
       driver_call([&](Device&) { format = channels_of(required(wish, "pAllocateArray").Format, wish->NumChannels); });
   if (status != CUDA_SUCCESS) return status;
-  return forward(cudaMalloc3DArray, reinterpret_cast<cudaArray_t*>(pHandle), &format,
-                 cudaExtent{wish->Width, wish->Height, wish->Depth}, wish->Flags);
+  return forward_in_context(cudaMalloc3DArray, reinterpret_cast<cudaArray_t*>(pHandle), &format,
+                            cudaExtent{wish->Width, wish->Height, wish->Depth}, wish->Flags);
 }
 
 CUresult cuArrayCreate(CUarray* pHandle, const CUDA_ARRAY_DESCRIPTOR* pAllocateArray) {

@@ -27,9 +27,7 @@ std::set<uint64_t>& created_contexts() {
 
 CUcontext current_context() {
   const ThreadState& thread = this_thread();
-  if (!thread.has_context) return nullptr;
-  return thread.created_context ? static_cast<CUcontext>(pointer_to(thread.created_context))
-                                : context_of(thread.device);
+  return thread.has_context ? context_of(thread.device, thread.created_context) : nullptr;
 }
 
 bool is_created(CUcontext context) { return address_of(context) >> device_bits != 0; }
@@ -62,11 +60,7 @@ void push_context(CUcontext context) {
 
 void pop_context() { make_current(covered_count != 0 ? covered_contexts[--covered_count] : nullptr); }
 
-void need_context() {
-  if (!this_thread().has_context) fail(cudaErrorDeviceUninitialized, "the thread has no current context");
-}
-
-// These make no context current by themselves, and work after a kernel has failed.
+// These work after a kernel has failed.
 template <class Body>
 CUresult context_call(Body body, const char* name = __builtin_FUNCTION()) {
   return forward([&] { return api_query([&](Device&) { body(); }, name); });
@@ -75,10 +69,14 @@ CUresult context_call(Body body, const char* name = __builtin_FUNCTION()) {
 }  // namespace
 
 CUresult cuInit(unsigned flags) {
-  return context_call([&] { check_flags(flags, 0); });
+  return as_driver([&] { return api_query([&](Device&) { check_flags(flags, 0); }, "cuInit"); });
 }
 
-CUresult cuDriverGetVersion(int* driverVersion) { return forward(cudaDriverGetVersion, driverVersion); }
+CUresult cuDriverGetVersion(int* driverVersion) {
+  if (!driverVersion) return CUDA_ERROR_INVALID_VALUE;
+  *driverVersion = CUDA_VERSION;
+  return CUDA_SUCCESS;
+}
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return context_call([&] { required(device, "device") = device::device(ordinal).ordinal; });
@@ -112,6 +110,18 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice dev) {
     device::device(dev);
     required(bytes, "bytes") = device::settings().device_bytes;
   });
+}
+
+CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice dev) {
+  if (!uuid) return CUDA_ERROR_INVALID_VALUE;
+  cudaDeviceProp properties{};
+  const CUresult status = forward(cudaGetDeviceProperties, &properties, dev);
+  *uuid = properties.uuid;
+  return status;
+}
+
+CUresult cuDeviceGetPCIBusId(char* pciBusId, int len, CUdevice dev) {
+  return forward(cudaDeviceGetPCIBusId, pciBusId, len, dev);
 }
 
 CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev, CUdevice peerDev) {
@@ -168,11 +178,19 @@ CUresult cuCtxDestroy(CUcontext ctx) {
 }
 
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
-  return forward(cudaDeviceSetLimit, static_cast<cudaLimit>(limit), value);
+  return forward_in_context(cudaDeviceSetLimit, static_cast<cudaLimit>(limit), value);
 }
 
 CUresult cuCtxGetLimit(size_t* pvalue, CUlimit limit) {
-  return forward(cudaDeviceGetLimit, pvalue, static_cast<cudaLimit>(limit));
+  return forward_in_context(cudaDeviceGetLimit, pvalue, static_cast<cudaLimit>(limit));
+}
+
+CUresult cuCtxSetCacheConfig(CUfunc_cache config) {
+  return forward_in_context(cudaDeviceSetCacheConfig, static_cast<cudaFuncCache>(config));
+}
+
+CUresult cuCtxGetStreamPriorityRange(int* leastPriority, int* greatestPriority) {
+  return forward_in_context(cudaDeviceGetStreamPriorityRange, leastPriority, greatestPriority);
 }
 
 CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned flags) {
@@ -218,4 +236,4 @@ CUresult cuCtxGetDevice(CUdevice* device) {
   });
 }
 
-CUresult cuCtxSynchronize() { return forward(cudaDeviceSynchronize); }
+CUresult cuCtxSynchronize() { return forward_in_context(cudaDeviceSynchronize); }

@@ -38,11 +38,11 @@ std::vector<void*> unpack_arguments(const device::Kernel& kernel, void** extra) 
 }  // namespace
 
 CUresult cuStreamCreate(CUstream* phStream, unsigned flags) {
-  return forward(cudaStreamCreateWithFlags, phStream, flags);
+  return forward_in_context(cudaStreamCreateWithFlags, phStream, flags);
 }
 
 CUresult cuStreamCreateWithPriority(CUstream* phStream, unsigned flags, int priority) {
-  return forward(cudaStreamCreateWithPriority, phStream, flags, priority);
+  return forward_in_context(cudaStreamCreateWithPriority, phStream, flags, priority);
 }
 
 CUresult cuStreamDestroy(CUstream hStream) { return forward(cudaStreamDestroy, hStream); }
@@ -64,7 +64,11 @@ CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void* 
 }
 
 CUresult cuStreamGetCtx(CUstream hStream, CUcontext* pctx) {
-  return driver_call([&](Device&) { required(pctx, "pctx") = context_of(stream_of(hStream)->device.ordinal); });
+  return driver_call([&](Device&) {
+    const auto stream = stream_of(hStream);
+    required(pctx, "pctx") =
+        context_of(stream->device.ordinal, stream->context.value_or(this_thread().created_context));
+  });
 }
 
 CUresult cuStreamGetCtx_v2(CUstream hStream, CUcontext* pctx, CUgreenCtx* pGreenCtx) {
@@ -78,6 +82,8 @@ CUresult cuStreamGetPriority(CUstream hStream, int* priority) {
   return forward(cudaStreamGetPriority, hStream, priority);
 }
 
+CUresult cuStreamGetFlags(CUstream hStream, unsigned* flags) { return forward(cudaStreamGetFlags, hStream, flags); }
+
 CUresult cuStreamGetId(CUstream hStream, unsigned long long* streamId) {
   return forward(cudaStreamGetId, hStream, streamId);
 }
@@ -86,7 +92,9 @@ CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void* userData) {
   return forward(cudaLaunchHostFunc, hStream, fn, userData);
 }
 
-CUresult cuEventCreate(CUevent* phEvent, unsigned flags) { return forward(cudaEventCreateWithFlags, phEvent, flags); }
+CUresult cuEventCreate(CUevent* phEvent, unsigned flags) {
+  return forward_in_context(cudaEventCreateWithFlags, phEvent, flags);
+}
 
 CUresult cuEventDestroy(CUevent hEvent) { return forward(cudaEventDestroy, hEvent); }
 

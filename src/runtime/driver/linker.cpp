@@ -37,6 +37,7 @@ CUresult add_units(CUlinkState state, CUjitInputType type, const std::function<s
 
 CUresult cuLinkCreate(unsigned numOptions, CUjit_option* options, void** optionValues, CUlinkState* stateOut) {
   return driver_call([&](Device&) {
+    need_context();
     CUlinkState& result = required(stateOut, "stateOut");
     result = links().publish(std::make_shared<Link>(Link{{numOptions, options, optionValues}}));
   });

@@ -49,21 +49,21 @@ void give_attribute(void* out, CUpointer_attribute attribute, uint64_t address,
 }  // namespace
 
 CUresult cuMemAlloc(CUdeviceptr* dptr, size_t bytesize) {
-  return bytesize == 0 ? CUDA_ERROR_INVALID_VALUE : forward(cudaMalloc, twin<void*>(dptr), bytesize);
+  return bytesize == 0 ? CUDA_ERROR_INVALID_VALUE : forward_in_context(cudaMalloc, twin<void*>(dptr), bytesize);
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr* dptr, size_t bytesize, unsigned flags) {
-  return forward(cudaMallocManaged, twin<void*>(dptr), bytesize, flags);
+  return forward_in_context(cudaMallocManaged, twin<void*>(dptr), bytesize, flags);
 }
 
-CUresult cuMemAllocHost(void** pp, size_t bytesize) { return forward(cudaMallocHost, pp, bytesize); }
+CUresult cuMemAllocHost(void** pp, size_t bytesize) { return forward_in_context(cudaMallocHost, pp, bytesize); }
 
 CUresult cuMemAllocPitch(CUdeviceptr* dptr, size_t* pPitch, size_t widthInBytes, size_t height, unsigned) {
-  return forward(cudaMallocPitch, twin<void*>(dptr), pPitch, widthInBytes, height);
+  return forward_in_context(cudaMallocPitch, twin<void*>(dptr), pPitch, widthInBytes, height);
 }
 
 CUresult cuMemHostAlloc(void** pp, size_t bytesize, unsigned flags) {
-  return forward(cudaHostAlloc, pp, bytesize, flags);
+  return forward_in_context(cudaHostAlloc, pp, bytesize, flags);
 }
 
 CUresult cuMemHostGetDevicePointer(CUdeviceptr* pdptr, void* p, unsigned flags) {
@@ -99,7 +99,7 @@ CUresult cuMemGetAddressRange(CUdeviceptr* pbase, size_t* psize, CUdeviceptr dpt
   });
 }
 
-CUresult cuMemGetInfo(size_t* free, size_t* total) { return forward(cudaMemGetInfo, free, total); }
+CUresult cuMemGetInfo(size_t* free, size_t* total) { return forward_in_context(cudaMemGetInfo, free, total); }
 
 // Failing is how it says "pageable host memory", so that is not reported.
 CUresult cuPointerGetAttribute(void* data, CUpointer_attribute attribute, CUdeviceptr ptr) {

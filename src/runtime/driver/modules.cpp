@@ -39,7 +39,10 @@ CUresult load_module(Handle* handle, const JitOptions& options, const std::funct
   const auto load = [&](Device& current) {
     Handle& result = required(handle, "the handle to set");
     const auto module = std::make_shared<LoadedModule>();
-    if (std::is_same_v<Handle, CUmodule>) module->context = this_thread().created_context;
+    if (std::is_same_v<Handle, CUmodule>) {
+      need_context();
+      module->context = this_thread().created_context;
+    }
     for (std::string& unit : read()) {
       module->images.push_back(
           &device::images().emplace_back(device::Image{.loaded_ptx = std::move(unit), .link_group = module->id}));

@@ -87,3 +87,19 @@ CASE(transform_of_unwritten_memory, "uninitialized") {
   cufftDestroy(plan);
   out.download();
 }
+
+// Each stream transforms one column of a matrix of two.
+CASE(strided_transforms_in_two_streams, "stream-race") {
+  Array<cufftComplex> matrix(32);
+  Stream streams[2];
+  int length = 16;
+  cufftHandle plans[2];
+  for (int i = 0; i < 2; ++i) {
+    cufftPlanMany(&plans[i], 1, &length, &length, 2, 1, &length, 2, 1, CUFFT_C2C, 1);
+    cufftSetStream(plans[i], streams[i]);
+    cufftComplex* const column = matrix + (bug ? 0 : i);
+    cufftExecC2C(plans[i], column, column, CUFFT_FORWARD);  // <- here
+  }
+  cudaDeviceSynchronize();
+  for (const cufftHandle plan : plans) cufftDestroy(plan);
+}
