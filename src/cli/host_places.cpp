@@ -14,6 +14,12 @@ namespace {
 using namespace compiler;
 using Places = std::vector<report::Location>;
 
+struct Frame {
+  Places places;
+  bool is_in_pool = false;
+};
+using Frames = std::map<std::string, Frame>;
+
 bool is_users(const std::string& function, const std::string& file) {
   return !contains(function, "__device_stub__") &&
          !matches_any(file,
@@ -21,7 +27,7 @@ bool is_users(const std::string& function, const std::string& file) {
 }
 
 // llvm-symbolizer answers each address with two lines for each inlined function, and then an empty one.
-void symbolise(const std::string& object, const Words& frames, std::map<std::string, Places>& places) {
+void symbolise(const std::string& object, const Words& frames, Frames& known) {
   Words command = {llvm_tool("llvm-symbolizer"), "--no-debuginfod", "--obj=" + object};
   for (const std::string& frame : frames) {
     // The call lies before the address that it returns to.
@@ -38,12 +44,13 @@ void symbolise(const std::string& object, const Words& frames, std::map<std::str
     const std::string place = lines[at].substr(0, lines[at].rfind(':'));
     const size_t colon = place.rfind(':');
     const auto line = static_cast<uint32_t>(std::strtoul(place.c_str() + colon + 1, nullptr, 10));
-    if (line != 0 && is_users(function, place.substr(0, colon)))
-      places[frames[index]].push_back({place.substr(0, colon), line});
+    Frame& frame = known[frames[index]];
+    frame.is_in_pool |= contains(place, "/cub/util_allocator.cuh:") || contains(function, "CachingDeviceAllocator::");
+    if (line != 0 && is_users(function, place.substr(0, colon))) frame.places.push_back({place.substr(0, colon), line});
   }
 }
 
-std::map<std::string, Places> symbolise_all(const std::vector<report::Finding>& findings) {
+Frames symbolise_all(const std::vector<report::Finding>& findings) {
   std::map<std::string, Words> frames_by_object;
   for (const report::Finding& finding : findings) {
     for (const report::Location& location : finding.locations) {
@@ -51,25 +58,33 @@ std::map<std::string, Places> symbolise_all(const std::vector<report::Finding>& 
         frames_by_object[frame.substr(0, frame.rfind(' '))].push_back(frame);
     }
   }
-  std::map<std::string, Places> places;
+  Frames known;
   for (auto& [object, frames] : frames_by_object) {
     sort_unique(frames);
     const bool is_foreign = matches_any(fs::path(object).filename(), "libanywarp_* libc.so* libstdc++.so* ld-linux*");
-    if (!is_foreign && fs::exists(object)) symbolise(object, frames, places);
+    if (!is_foreign && fs::exists(object)) symbolise(object, frames, known);
   }
-  return places;
+  return known;
+}
+
+// A global CachingDeviceAllocator is meant to keep its blocks until the process ends.
+bool is_kept_by_pool(const report::Finding& finding, Frames& known) {
+  if (finding.kind != "leak" || finding.locations.empty()) return false;
+  return std::ranges::any_of(finding.locations[0].host_frames,
+                             [&](const auto& frame) { return known[frame].is_in_pool; });
 }
 
 }  // namespace
 
 void resolve_host_places(std::vector<report::Finding>& findings) {
-  std::map<std::string, Places> places = symbolise_all(findings);
+  Frames known = symbolise_all(findings);
+  std::erase_if(findings, [&](const report::Finding& finding) { return is_kept_by_pool(finding, known); });
   for (report::Finding& finding : findings) {
     Places resolved;
     for (const report::Location& location : finding.locations) {
       Places chain;
       for (const std::string& frame : location.host_frames)
-        chain.insert(chain.end(), places[frame].begin(), places[frame].end());
+        chain.insert(chain.end(), known[frame].places.begin(), known[frame].places.end());
       // A helper's own line says little: its caller names the array.
       const size_t most_callers = resolved.empty() ? 2 : 1;
       chain.resize(std::clamp<size_t>(chain.size(), 1, 1 + most_callers), location);

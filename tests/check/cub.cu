@@ -1,8 +1,12 @@
-// CUB reads shared memory that it has not written, and its blocks look back at each other. Neither is a finding.
+// CUB reads shared memory that it has not written, its blocks look back at each other, and its allocator keeps memory.
+// None of that is a finding.
 #include <cstdio>
 #include <cub/block/block_load.cuh>
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cub/util_allocator.cuh>
+
+cub::CachingDeviceAllocator pool(/*skip_cleanup=*/true);
 
 __global__ void sum_part(const int* in, int count, int* sum) {
   using Load = cub::BlockLoad<int, 64, 4, cub::BLOCK_LOAD_WARP_TRANSPOSE>;
@@ -23,11 +27,11 @@ int main() {
   void* scratch = nullptr;
   size_t bytes = 0;
   cub::DeviceScan::InclusiveSum(scratch, bytes, data, data, count);
-  cudaMalloc(&scratch, bytes);
+  pool.DeviceAllocate(&scratch, bytes);
   cub::DeviceScan::InclusiveSum(scratch, bytes, data, data, count);
   sum_part<<<1, 64>>>(data, 201, data + 300);
   cudaDeviceSynchronize();
   std::printf("%d %d\n", data[count - 1], data[300]);
-  cudaFree(scratch);
+  pool.DeviceFree(scratch);
   cudaFree(data);
 }
