@@ -172,7 +172,8 @@ class Compilation {
     if (options_.goal == Goal::ptx) {
       if (!is_cuda())
         throw Error("-{} needs a CUDA source, and {} is none", options_.device_code_extension.substr(1), source_);
-      passes_.push_back({clang_.device_pass, unoptimised_ir_action(), workspace_.scratch_file(".ll")});
+      passes_.push_back({clang_.device_pass, unoptimised_ir_action() + Words{"-fdiscard-value-names"},
+                         workspace_.scratch_file(".ll")});
     } else if (is_cuda()) {
       const fs::path placeholder = workspace_.scratch_file();
       write_file(placeholder, "placeholder");

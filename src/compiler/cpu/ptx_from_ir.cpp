@@ -1,6 +1,7 @@
 #include "compiler/cpu/ptx_from_ir.hpp"
 
 #include <algorithm>
+#include <regex>
 #include <set>
 
 #include "compiler/cpu/clang.hpp"
@@ -165,6 +166,13 @@ std::optional<std::string> let_host_write(const std::string& line, unsigned /*nu
   return std::string(line).insert(at + before.size(), "externally_initialized ");
 }
 
+// clang was asked to keep every variable, but threadIdx and the constants of std are not the user's.
+std::optional<std::string> keep_only_users(const std::string& line, unsigned /*number*/) {
+  if (!line.starts_with("@llvm.compiler.used = ")) return std::nullopt;
+  static const std::regex foreign(R"(addrspace\(4\) @(_ZL\d(thread|block|grid)(Idx|Dim)|_ZNSt\w+) )");
+  return std::regex_replace(line, foreign, "addrspace(1) @_ZL22__anywarp_keeps_module ");
+}
+
 }  // namespace
 
 fs::path llvm_tool(const std::string& name) {
@@ -198,7 +206,7 @@ std::string make_profiling_ptx(Workspace& workspace, const fs::path& unoptimised
 }
 
 std::string make_loadable_ptx(Workspace& workspace, const fs::path& unoptimised_ir, const Words& device_pass) {
-  const std::string ir = rewrite_lines(read_file(unoptimised_ir), let_host_write);
+  const std::string ir = rewrite_lines(rewrite_lines(read_file(unoptimised_ir), let_host_write), keep_only_users);
   Words options = target_of(ir) + Words{"-O2"};
   for (size_t at = 1; at < device_pass.size(); ++at) {
     if (device_pass[at - 1] == "-mllvm") options.push_back(device_pass[at]);
