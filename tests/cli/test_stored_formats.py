@@ -94,7 +94,7 @@ def test_ptx_past_the_limit_is_refused_unread(project):
 def test_released_functions_stay():
     """A release adds its new names to released_functions.txt."""
     released = set((Path(__file__).parent / "released_functions.txt").read_text().split())
-    for library in ("runtime", "cublas", "cublasLt", "cufft", "curand", "mpi"):
+    for library in ("runtime", "cublas", "cublasLt", "cufft", "curand", "nvrtc", "mpi"):
         listing = execute("nm", "-D", "--defined-only", "-j", BUILD / f"lib/libanywarp_{library}.so.1").stdout
         released -= set(listing.split())
     assert released == set()
