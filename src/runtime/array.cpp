@@ -71,7 +71,9 @@ Pitched rows_of(cudaArray_const_t handle, size_t x, size_t y, size_t width, size
 
 Pitched plain_rows(const void* start, size_t pitch, size_t width, size_t height) {
   if (height == 1 && pitch == 0) pitch = width;
-  if (width > pitch) fail(height == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue, "a pitch of {} bytes for rows of {}", pitch, width);
+  if (width > pitch)
+    fail(height == 1 ? cudaErrorInvalidValue : cudaErrorInvalidPitchValue, "a pitch of {} bytes for rows of {}", pitch,
+         width);
   return {start, pitch};
 }
 

@@ -47,8 +47,9 @@ void check_granules(uint64_t bytes, const char* name) {
 Reservation& reservation_of(uint64_t address, uint64_t bytes) {
   check_granules(address, "the address");
   check_granules(bytes, "the size");
-  auto entry = reservations().upper_bound(address);
-  if (entry == reservations().begin() || address + bytes > (--entry)->first + entry->second.bytes)
+  const auto after = reservations().upper_bound(address);
+  const auto entry = after == reservations().begin() ? reservations().end() : std::prev(after);
+  if (entry == reservations().end() || address + bytes > entry->first + entry->second.bytes)
     fail(cudaErrorInvalidValue, "the {} bytes at {:#x} are not within one reservation", bytes, address);
   return entry->second;
 }
@@ -66,8 +67,10 @@ auto whole_mappings(Reservation& reservation, uint64_t address, uint64_t bytes) 
 
 // As the arena leaves what it has not given out.
 void clear_range(uint64_t address, uint64_t bytes) {
-  mmap(address_space().bytes_at(address), bytes, observer ? PROT_READ | PROT_WRITE : PROT_NONE,
-       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  if (mmap(address_space().bytes_at(address), bytes, observer ? PROT_READ | PROT_WRITE : PROT_NONE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED) {
+    fail(cudaErrorMemoryAllocation, "the system refused to unmap {:#x}: {}", address, std::strerror(errno));
+  }
 }
 
 int protection_at(const Reservation& reservation, uint64_t address) {
@@ -158,9 +161,11 @@ void map(uint64_t address, uint64_t bytes, std::shared_ptr<Backing> backing) {
   Reservation& reservation = reservation_of(address, bytes);
   if (bytes != backing->bytes)
     fail(cudaErrorNotSupported, "the size is {}, and the memory's {}: it is mapped whole", bytes, backing->bytes);
-  auto before = reservation.mappings.lower_bound(address + bytes);
-  if (before != reservation.mappings.begin() && (--before)->first + before->second.backing->bytes > address)
-    fail(cudaErrorInvalidValue, "{:#x} is mapped already", std::max(address, before->first));
+  if (const auto after = reservation.mappings.lower_bound(address + bytes); after != reservation.mappings.begin()) {
+    const auto& [start, before] = *std::prev(after);
+    if (start + before.backing->bytes > address)
+      fail(cudaErrorInvalidValue, "{:#x} is mapped already", std::max(address, start));
+  }
   if (mmap(address_space().bytes_at(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
            backing->descriptor, 0) == MAP_FAILED) {
     fail(cudaErrorMemoryAllocation, "the system refused to map it: {}", std::strerror(errno));

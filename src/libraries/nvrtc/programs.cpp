@@ -119,9 +119,9 @@ nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char* name_expressio
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char* const* options) {
   return with_program(__func__, prog, [&](auto& program) {
-    std::vector<std::string> words;
+    std::vector<std::string> words(std::max(numOptions, 0));
     for (int index = 0; index < numOptions; ++index)
-      words.emplace_back(non_null(non_null(options, "options")[index], "an option"));
+      words[index] = non_null(non_null(options, "options")[index], "an option");
     program.compiled = compile(program.source, words);
     program.is_compiled = true;
     if (const nvrtcResult status = program.compiled.status)
