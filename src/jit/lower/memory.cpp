@@ -14,7 +14,8 @@ const std::vector<ptx::Operand>& data_of(const ptx::Instruction& access) {
 }
 
 bool is_ordered(const ptx::Instruction& access) {
-  return access.has("volatile") || access.has("relaxed") || access.has("acquire") || access.has("release");
+  return access.has("volatile") || access.has("relaxed") || access.has("acquire") || access.has("release") ||
+         access.has("cv");
 }
 
 }  // namespace

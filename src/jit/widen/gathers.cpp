@@ -86,6 +86,7 @@ Value* Widener::is_contiguous(const Access& access, const Addresses& addresses, 
 
 SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
   Addresses where = addresses(access, is_seldom);
+  if (access.is_indivisible()) return gather_by_lane(access, where);
   Type* index_type = where.index[0]->getType()->getScalarType();
   Value* first_active = ir_.CreateBinaryIntrinsic(Intrinsic::cttz, bits_of(mask_), ir_.getTrue());
   if (!is_seldom && !is_full(mask_))
@@ -106,6 +107,23 @@ SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
       return choose(tests ? is_contiguous(access, where, chunk) : ir_.getFalse(), Odds::even, whole,
                     [&] { return Chunks{gather_chunk(access, base, where, chunk)}; })[0];
     });
+  });
+}
+
+SmallVector<Chunks> Widener::gather_by_lane(const Access& access, const Addresses& addresses) {
+  auto* type = FixedVectorType::get(access.element, chunk_lanes_);
+  Type* index_type = addresses.index[0]->getType()->getScalarType();
+  Value* indices = spill(addresses.index, 0);
+  const Chunks zeros(chunk_count_, Constant::getNullValue(type));
+  const auto arrays = map_to_vector(seq(access.count), [&](unsigned element) { return spill(zeros, 1 + element); });
+  for_each_lane(mask_, [&](Value* lane) {
+    Value* address = address_at(addresses.base, ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, indices, lane)),
+                                addresses.scale);
+    for (const auto [element, array] : zip(load_elements(access, address), arrays))
+      ir_.CreateStore(element, ir_.CreateGEP(access.element, array, lane));
+  });
+  return map_to_vector(arrays, [&](Value* array) {
+    return each_chunk([&](unsigned chunk) { return ir_.CreateLoad(type, ir_.CreateConstGEP1_32(type, array, chunk)); });
   });
 }
 
@@ -174,10 +192,9 @@ void Widener::scatter_chunks(const Access& access, const Addresses& addresses, u
   for_each_lane(ArrayRef(mask_).slice(first, count), [&](Value* lane) {
     Value* address = address_at(addresses.base, ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, indices, lane)),
                                 addresses.scale);
-    for (const auto [index, array] : enumerate(values)) {
-      Value* element = ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, array, lane));
-      ir_.CreateAlignedStore(element, ir_.CreateConstGEP1_32(access.element, address, index), Align(1));
-    }
+    store_elements(access, address, map_to_vector(values, [&](Value* array) -> Value* {
+                     return ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, array, lane));
+                   }));
   });
 }
 

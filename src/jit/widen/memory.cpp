@@ -10,6 +10,15 @@ namespace anywarp::jit {
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
+namespace {
+
+// What the processor moves with one instruction.
+Type* unit_of(IRBuilderBase& ir, unsigned bytes) {
+  return bytes <= 8 ? static_cast<Type*>(ir.getIntNTy(8 * bytes)) : FixedVectorType::get(ir.getInt64Ty(), bytes / 8);
+}
+
+}  // namespace
+
 Widener::Access Widener::access_of(const CallInst& call) {
   const Primitive primitive = unit_.primitives.of(&call);
   const unsigned first = primitive.op == Op::atomic ? 1 : 0;
@@ -47,11 +56,8 @@ Widener::Results Widener::load_rows(const Access& access) {
   const unsigned row = shapes_.of(&access.call).segment;
   Results results(access.count);
   for (unsigned first = 0; first < unit_.lanes; first += row) {
-    Value* address = row_address(access, first, row);
-    for (const auto [index, result] : enumerate(results)) {
-      Value* element = ir_.CreatePtrAdd(address, ir_.getInt64(index * access.element_bytes()));
-      result.bases.push_back(ir_.CreateAlignedLoad(access.element, element, Align(1), access.primitive.is_volatile));
-    }
+    for (const auto [result, element] : zip(results, load_elements(access, row_address(access, first, row))))
+      result.bases.push_back(element);
   }
   return results;
 }
@@ -63,14 +69,11 @@ void Widener::store(const Access& access) {
     Value* address = row_address(access, 0, unit_.lanes);
     Value* last =
         ir_.CreateXor(ir_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits_of(mask_), ir_.getTrue()), unit_.lanes - 1);
-    for (const auto [index, value] : enumerate(values)) {
-      Value* stored =
-          shapes_.of(value).is_uniform()
-              ? scalar(value)
-              : ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, spill(vector(value), 0), last));
-      ir_.CreateAlignedStore(stored, ir_.CreatePtrAdd(address, ir_.getInt64(index * access.element_bytes())), Align(1),
-                             access.primitive.is_volatile);
-    }
+    store_elements(access, address, map_to_vector(values, [&](const Value* value) -> Value* {
+                     if (shapes_.of(value).is_uniform()) return scalar(value);
+                     return ir_.CreateLoad(access.element,
+                                           ir_.CreateGEP(access.element, spill(vector(value), 0), last));
+                   }));
     return;
   }
   const SmallVector<Chunks> elements = map_to_vector(values, [&](const Value* value) { return vector(value); });
@@ -79,6 +82,31 @@ void Widener::store(const Access& access) {
       row ? validity(access.offset) : ir_.getFalse(), Odds::likely,
       [&] { return store_pattern(access, row, elements), Chunks{}; },
       [&] { return scatter(access, elements, row != 0), Chunks{}; });
+}
+
+SmallVector<Value*> Widener::load_elements(const Access& access, Value* address) {
+  if (!access.is_indivisible()) {
+    return map_to_vector(seq(access.count), [&](unsigned index) -> Value* {
+      Value* element = ir_.CreatePtrAdd(address, ir_.getInt64(index * access.element_bytes()));
+      return ir_.CreateAlignedLoad(access.element, element, Align(1), access.primitive.is_volatile);
+    });
+  }
+  Value* whole = ir_.CreateBitCast(ir_.CreateAlignedLoad(unit_of(ir_, access.bytes()), address, Align(1), true),
+                                   FixedVectorType::get(access.element, access.count));
+  return map_to_vector(seq(access.count), [&](unsigned index) { return ir_.CreateExtractElement(whole, index); });
+}
+
+void Widener::store_elements(const Access& access, Value* address, ArrayRef<Value*> elements) {
+  if (!access.is_indivisible()) {
+    for (const auto [index, element] : enumerate(elements)) {
+      ir_.CreateAlignedStore(element, ir_.CreatePtrAdd(address, ir_.getInt64(index * access.element_bytes())), Align(1),
+                             access.primitive.is_volatile);
+    }
+    return;
+  }
+  Value* whole = PoisonValue::get(FixedVectorType::get(access.element, access.count));
+  for (const auto [index, element] : enumerate(elements)) whole = ir_.CreateInsertElement(whole, element, index);
+  ir_.CreateAlignedStore(ir_.CreateBitCast(whole, unit_of(ir_, access.bytes())), address, Align(1), true);
 }
 
 // The address of a row's first lane. A row with no active lane reads harmless memory instead.

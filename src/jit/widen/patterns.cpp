@@ -56,7 +56,7 @@ unsigned Widener::pattern_row(const Access& access) {
     return offset % std::max(access.alignment(), access.element_bytes()) == 0 && offset > -(1 << 30) &&
            offset < (1 << 30);
   };
-  if (shape.is_varying || !all_of(shape.offsets, is_aligned)) return 0;
+  if (shape.is_varying || access.is_indivisible() || !all_of(shape.offsets, is_aligned)) return 0;
   if (is_full(mask_)) return shape.segment;
 
   if (access.primitive.op == Op::store) {

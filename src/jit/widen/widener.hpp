@@ -56,6 +56,8 @@ class Widener {
 
     unsigned element_bytes() const { return element->getPrimitiveSizeInBits() / 8; }
     unsigned bytes() const { return element_bytes() * count; }
+    // A GPU moves an ordered vector at once, and CUB's blocks pass each other a flag and a value in one.
+    bool is_indivisible() const { return primitive.is_volatile && count > 1 && primitive.space != ptx::Space::shared; }
     unsigned alignment() const { return primitive.alignment ? primitive.alignment : bytes(); }
   };
 
@@ -121,10 +123,14 @@ class Widener {
   void store_pattern(const Access& access, unsigned row, llvm::ArrayRef<Chunks> elements);
   void store_masked(const Access& access, Value* value, Value* address, Value* mask);
 
+  llvm::SmallVector<Value*> load_elements(const Access& access, Value* address);
+  void store_elements(const Access& access, Value* address, llvm::ArrayRef<Value*> elements);
+
   // gathers.cpp
   Addresses addresses(const Access& access, bool is_seldom);
   llvm::SmallVector<Chunks> gather(const Access& access, bool is_seldom);
   void scatter(const Access& access, llvm::ArrayRef<Chunks> elements, bool is_seldom);
+  llvm::SmallVector<Chunks> gather_by_lane(const Access& access, const Addresses& addresses);
   Value* gather_chunk(const Access& access, Value* base, const Addresses& addresses, unsigned chunk);
   void scatter_chunks(const Access& access, const Addresses& addresses, unsigned first, unsigned count,
                       llvm::ArrayRef<Chunks> elements);
