@@ -108,6 +108,8 @@ struct Instruction {
   uint32_t ptx_line = 0;
 
   bool has(std::string_view modifier) const { return std::ranges::find(modifiers, modifier) != modifiers.end(); }
+  // Of a load or store: whether other threads may be using the place meanwhile.
+  bool is_ordered() const { return has("volatile") || has("relaxed") || has("acquire") || has("release") || has("cv"); }
 };
 
 }  // namespace anywarp::ptx

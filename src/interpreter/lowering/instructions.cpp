@@ -10,11 +10,6 @@ using ptx::Instruction;
 using ptx::Kind;
 using ptx::Space;
 
-bool is_ordered(const Instruction& access) {
-  return access.has("volatile") || access.has("relaxed") || access.has("acquire") || access.has("release") ||
-         access.has("cv");
-}
-
 Op& emit_access(Emitter& emitter, const Instruction& instruction, Handler handler, unsigned bytes) {
   ptx::Address address = *instruction.address;
   if (address.base.variable && instruction.space != Space::local) {
@@ -42,9 +37,9 @@ void lower_load_or_store(Emitter& emitter, const Instruction& instruction) {
   const unsigned count = instruction.results.size() + instruction.sources.size();
   const bool is_load = instruction.kind == Kind::load;
   Handler handler = is_load ? load_handler(type, count) : store_handler(type, count);
-  if (is_ordered(instruction)) handler = is_load ? load_lane_by_lane : store_lane_by_lane;
+  if (instruction.is_ordered()) handler = is_load ? load_lane_by_lane : store_lane_by_lane;
   if (is_named_parameter) handler = kernel_parameter_handler(type, count);
-  emit_access(emitter, instruction, handler, count * bits_of(type) / 8).polls = is_load && is_ordered(instruction);
+  emit_access(emitter, instruction, handler, count * bits_of(type) / 8).polls = is_load && instruction.is_ordered();
 }
 
 void lower_atomic(Emitter& emitter, const Instruction& instruction) {

@@ -13,11 +13,6 @@ const std::vector<ptx::Operand>& data_of(const ptx::Instruction& access) {
   return access.kind == ptx::Kind::load ? access.results : access.sources;
 }
 
-bool is_ordered(const ptx::Instruction& access) {
-  return access.has("volatile") || access.has("relaxed") || access.has("acquire") || access.has("release") ||
-         access.has("cv");
-}
-
 }  // namespace
 
 // No function is active twice, so one frame for each bounds the stack.
@@ -108,11 +103,11 @@ void Lowering::lower_access(const ptx::Instruction& instruction) {
     SmallVector<Value*> arguments{where.base, where.offset};
     for (const ptx::Operand& source : instruction.sources) arguments.push_back(read(source));
     if (instruction.has("release")) ir.CreateFence(AtomicOrdering::Release);
-    call({Op::store, instruction.space, is_ordered(instruction)}, ir.getVoidTy(), arguments);
+    call({Op::store, instruction.space, instruction.is_ordered()}, ir.getVoidTy(), arguments);
     return;
   }
   const SmallVector<Type*> types(instruction.results.size(), ir.getIntNTy(ptx::bits_of(instruction.results[0].type)));
-  Value* elements = call({Op::load, instruction.space, is_ordered(instruction)}, StructType::get(unit.context, types),
+  Value* elements = call({Op::load, instruction.space, instruction.is_ordered()}, StructType::get(unit.context, types),
                          {where.base, where.offset});
   if (instruction.has("acquire")) ir.CreateFence(AtomicOrdering::Acquire);
   for (const auto [index, result] : enumerate(instruction.results))

@@ -54,9 +54,10 @@ Products products(Call call, Shape shape, const void* alpha, Batch a, Batch b, c
     if (shape.m == 0 || shape.n == 0) return;
     for (int i = 0; i < count; ++i) {
       const Matrix left = a.at(memory, i, in_a), right = b.at(memory, i, in_b), result = c.at(memory, i, in_c);
-      if (scale.value(memory) != 0.0 && (overlap(left, result) || overlap(right, result)))
+      const AnyNumber weight = scale.value(memory);
+      if (weight != 0.0 && (overlap(left, result) || overlap(right, result)))
         warn(function, "C overlaps A or B, so the result is undefined and may not be a GPU's");
-      multiplier(memory, shape, scale.value(memory), left, right, keep.value(memory), result);
+      multiplier(memory, shape, weight, left, right, keep.value(memory), result);
     }
   };
 }

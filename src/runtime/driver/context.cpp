@@ -73,9 +73,7 @@ CUresult cuInit(unsigned flags) {
 }
 
 CUresult cuDriverGetVersion(int* driverVersion) {
-  if (!driverVersion) return CUDA_ERROR_INVALID_VALUE;
-  *driverVersion = CUDA_VERSION;
-  return CUDA_SUCCESS;
+  return as_driver([&] { return cudaDriverGetVersion(driverVersion); });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
