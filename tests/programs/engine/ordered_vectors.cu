@@ -1,6 +1,5 @@
 // A volatile vector is moved at once, so another block never sees half of one. CUB's scans rely on that.
 // env: ANYWARP_THREADS=2
-// recorded: no
 #include <cstdio>
 
 template <class T>
