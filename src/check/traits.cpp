@@ -115,7 +115,7 @@ Traits traits_of_spelling(const Instruction& instruction) {
   const bool is_object = instruction.kind == Kind::memory_barrier_object && !instruction.has("init");
   const bool is_atomic = instruction.kind == Kind::atomic;
   const bool is_load = instruction.kind == Kind::load || instruction.kind == Kind::load_matrix;
-  return {.is_strong = is_atomic || is_object || has_any({"volatile", "relaxed", "acquire", "release", "cv"}),
+  return {.is_strong = is_atomic || is_object || instruction.is_ordered(),
           .is_volatile = instruction.has("volatile"),
           .is_block_scoped = instruction.has("cta") || is_object,
           .is_system_scoped = instruction.has("sys"),
