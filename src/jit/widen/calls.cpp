@@ -127,14 +127,9 @@ Widener::Results Widener::add_to_shared(const Access& access, const Addresses& a
   Value* terms = shapes_.of(term).is_uniform() ? nullptr : spill(vector(term), 1);
   Value* seen = buffer(2);
   for_each_lane(mask_, [&](Value* lane) {
-    Value* address =
-        address_at(addresses.base, ir_.CreateLoad(ir_.getInt32Ty(), ir_.CreateGEP(ir_.getInt32Ty(), offsets, lane)),
-                   addresses.scale);
+    Value* address = address_at(addresses.base, spilled_lane(ir_.getInt32Ty(), offsets, lane), addresses.scale);
     Value* old = ir_.CreateLoad(access.element, address);
-    ir_.CreateStore(
-        ir_.CreateAdd(
-            old, terms ? ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, terms, lane)) : scalar(term)),
-        address);
+    ir_.CreateStore(ir_.CreateAdd(old, terms ? spilled_lane(access.element, terms, lane) : scalar(term)), address);
     if (is_read) ir_.CreateStore(old, ir_.CreateGEP(access.element, seen, lane));
   });
   auto* type = FixedVectorType::get(access.element, chunk_lanes_);

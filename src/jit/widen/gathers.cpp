@@ -89,8 +89,7 @@ SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
   if (access.is_indivisible()) return gather_by_lane(access, where);
   Type* index_type = where.index[0]->getType()->getScalarType();
   Value* first_active = ir_.CreateBinaryIntrinsic(Intrinsic::cttz, bits_of(mask_), ir_.getTrue());
-  if (!is_seldom && !is_full(mask_))
-    where.active_index = ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, spill(where.index, 1), first_active));
+  if (!is_seldom && !is_full(mask_)) where.active_index = spilled_lane(index_type, spill(where.index, 1), first_active);
   if (!is_seldom && is_full(mask_)) where.active_index = Constant::getNullValue(index_type);
   const bool tests = !is_seldom && may_be_contiguous(access, where);
   if (!is_seldom)
@@ -117,8 +116,7 @@ SmallVector<Chunks> Widener::gather_by_lane(const Access& access, const Addresse
   const Chunks zeros(chunk_count_, Constant::getNullValue(type));
   const auto arrays = map_to_vector(seq(access.count), [&](unsigned element) { return spill(zeros, 1 + element); });
   for_each_lane(mask_, [&](Value* lane) {
-    Value* address = address_at(addresses.base, ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, indices, lane)),
-                                addresses.scale);
+    Value* address = address_at(addresses.base, spilled_lane(index_type, indices, lane), addresses.scale);
     for (const auto [element, array] : zip(load_elements(access, address), arrays))
       ir_.CreateStore(element, ir_.CreateGEP(access.element, array, lane));
   });
@@ -156,8 +154,7 @@ Value* Widener::gather_chunk(const Access& access, Value* base, const Addresses&
   Value* results = spill(Constant::getNullValue(type), 1);
   Type* index_type = index->getType()->getScalarType();
   for_each_lane(mask_[chunk], [&](Value* lane) {
-    Value* address =
-        address_at(base, ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, indices, lane)), addresses.scale);
+    Value* address = address_at(base, spilled_lane(index_type, indices, lane), addresses.scale);
     ir_.CreateStore(ir_.CreateAlignedLoad(access.element, address, Align(1)),
                     ir_.CreateGEP(access.element, results, lane));
   });
@@ -190,10 +187,9 @@ void Widener::scatter_chunks(const Access& access, const Addresses& addresses, u
   for (const Chunks& element : elements)
     values.push_back(spill(ArrayRef(element).slice(first, count), 1 + values.size()));
   for_each_lane(ArrayRef(mask_).slice(first, count), [&](Value* lane) {
-    Value* address = address_at(addresses.base, ir_.CreateLoad(index_type, ir_.CreateGEP(index_type, indices, lane)),
-                                addresses.scale);
+    Value* address = address_at(addresses.base, spilled_lane(index_type, indices, lane), addresses.scale);
     store_elements(access, address, map_to_vector(values, [&](Value* array) -> Value* {
-                     return ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, array, lane));
+                     return spilled_lane(access.element, array, lane);
                    }));
   });
 }

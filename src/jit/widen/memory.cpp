@@ -71,8 +71,7 @@ void Widener::store(const Access& access) {
         ir_.CreateXor(ir_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits_of(mask_), ir_.getTrue()), unit_.lanes - 1);
     store_elements(access, address, map_to_vector(values, [&](const Value* value) -> Value* {
                      if (shapes_.of(value).is_uniform()) return scalar(value);
-                     return ir_.CreateLoad(access.element,
-                                           ir_.CreateGEP(access.element, spill(vector(value), 0), last));
+                     return spilled_lane(access.element, spill(vector(value), 0), last);
                    }));
     return;
   }

@@ -143,7 +143,7 @@ void Widener::store_masked(const Access& access, Value* value, Value* address, V
     choose(all(mask), Odds::even, whole, [&] {
       Value* values = spill(value, 0);
       for_each_lane(mask, [&](Value* lane) {
-        Value* element = ir_.CreateLoad(access.element, ir_.CreateGEP(access.element, values, lane));
+        Value* element = spilled_lane(access.element, values, lane);
         ir_.CreateAlignedStore(element, ir_.CreateGEP(access.element, address, lane), Align(1));
       });
       return Chunks{};

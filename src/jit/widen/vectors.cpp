@@ -68,6 +68,10 @@ Value* Widener::spill(ArrayRef<Value*> vectors, unsigned buffer_index) {
   return buffer(buffer_index);
 }
 
+Value* Widener::spilled_lane(Type* type, Value* buffer, Value* lane) {
+  return ir_.CreateLoad(type, ir_.CreateGEP(type, buffer, lane));
+}
+
 // Lowest lane first.
 void Widener::for_each_lane(ArrayRef<Value*> mask, function_ref<void(Value*)> body) {
   const unsigned width = mask.size() * cast<FixedVectorType>(mask[0]->getType())->getNumElements();

@@ -160,6 +160,7 @@ class Widener {
   llvm::AllocaInst* variable(llvm::Type* type);
   Value* buffer(unsigned index);
   Value* spill(llvm::ArrayRef<Value*> vectors, unsigned buffer_index);
+  Value* spilled_lane(llvm::Type* type, Value* buffer, Value* lane);
   void for_each_lane(llvm::ArrayRef<Value*> mask, llvm::function_ref<void(Value* lane)> body);
   void for_all_lanes(unsigned count, llvm::function_ref<void(Value* lane)> body);
   // Runs one of the two, and merges their results.
