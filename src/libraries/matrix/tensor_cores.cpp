@@ -119,9 +119,16 @@ class TiledProduct {
     for (int column = 0; column < columns; ++column) {
       for (int row = 0; row < rows; ++row) {
         float& c = product_.c.at(top + row, left + column);
-        c = std::fma(product_.alpha, sums[column][row], product_.beta == 0 ? -0.F : product_.beta * c);
+        c = scaled(sums[column][row], c);
       }
     }
+  }
+
+  [[gnu::always_inline]] float scaled(float sum, float old) const {
+    const float alpha = product_.alpha, beta = product_.beta;
+    if (beta == 0) return alpha * sum;
+    if (precision_.sums != Element::f16) return std::fma(alpha, sum, beta * old);
+    return std::fma(alpha, sum, rounded_to<semantics::Half>(beta * old));
   }
 
   [[gnu::always_inline]] void add(const Step<depth>& a, const Step<depth>& b, int column, Column& sums) const {
@@ -193,11 +200,12 @@ std::optional<Precision> tensor_core_precision(cublasComputeType_t compute, cuda
   if (inputs == CUDA_R_16F) return {{Element::f16, Element::f32}};
   if (inputs == CUDA_R_16BF) return {{Element::bf16, Element::f32}};
   if (inputs != CUDA_R_32F) return {};
-  if (compute == CUBLAS_COMPUTE_32F_FAST_16F) return {{Element::f16, Element::f32}};
-  if (compute == CUBLAS_COMPUTE_32F_FAST_16BF) return {{Element::bf16, Element::f32}};
+  // An H100 is as quick with TF32, and takes that where it may take less.
+  const bool may_round = compute == CUBLAS_COMPUTE_32F_FAST_TF32 || compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+                         compute == CUBLAS_COMPUTE_32F_FAST_16BF;
   const char* setting = std::getenv("NVIDIA_TF32_OVERRIDE");
   const bool allows_tf32 = !setting || std::string_view(setting) != "0";
-  if (compute == CUBLAS_COMPUTE_32F_FAST_TF32 && allows_tf32) return {{Element::tf32, Element::f32}};
+  if (may_round && allows_tf32) return {{Element::tf32, Element::f32}};
   return {};
 }
 

@@ -110,4 +110,4 @@ int main() {
   SHOW("\na child's fault", cudaDeviceSynchronize());
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -rdc=true
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -rdc=true

@@ -1,5 +1,4 @@
-// cudaMemsetAsync from a kernel, as CUDA documents it. In one recording an H100 left the first case unset: see
-// hopper.md.
+// cudaMemsetAsync from a kernel writes zeros, whatever its value.
 // options: -arch=sm_90 -rdc=true
 #include "../support.cuh"
 
@@ -21,4 +20,4 @@ int main() {
   }
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -rdc=true

@@ -33,4 +33,4 @@ int main() {
   }
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 --extended-lambda -arch=compute_90a -code=sm_90a

@@ -76,4 +76,4 @@ int main() {
     compare<__nv_bfloat16, float>("bf16", CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F, spread);
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas

@@ -29,16 +29,15 @@ __ANYWARP_DEVICE cudaError_t valid_if(bool holds) { return noted(holds ? cudaSuc
 
 struct byte_range {
   char* to;
-  const char* from;  // Null for a fill.
+  const char* from;  // Null for zeros.
   size_t count;
-  int value;
 };
 
 // A template, so that only a file that needs it has it.
 template <class _Range>
 __global__ void write_bytes(_Range range) {
   for (size_t index = threadIdx.x; index < range.count; index += blockDim.x)
-    range.to[index] = range.from ? range.from[index] : range.value;
+    range.to[index] = range.from ? range.from[index] : 0;
 }
 
 template <class _Range>
@@ -127,9 +126,10 @@ __ANYWARP_DEVICE cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t 
   if (kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) return __anywarp::valid_if(false);
   return __anywarp::write_later(_Range{(char*)to, (const char*)from, count}, stream);
 }
+// With CUDA 13.0, a GPU writes zeros whatever the value.
 template <class _Range = __anywarp::byte_range>
-__ANYWARP_DEVICE cudaError_t cudaMemsetAsync(void* to, int value, size_t count, cudaStream_t stream = 0) {
-  return __anywarp::write_later(_Range{(char*)to, nullptr, count, value}, stream);
+__ANYWARP_DEVICE cudaError_t cudaMemsetAsync(void* to, int, size_t count, cudaStream_t stream = 0) {
+  return __anywarp::write_later(_Range{(char*)to, nullptr, count}, stream);
 }
 
 __ANYWARP_DEVICE cudaError_t cudaGetDevice(int* device) {
