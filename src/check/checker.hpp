@@ -29,6 +29,7 @@ struct Use {
 
   bool is_write = false;
   bool is_atomic = false;
+  bool is_early = false;      // Made by a block that had not yet waited for the launch ahead.
   std::vector<Range> ranges;  // Sorted and apart.
   std::shared_ptr<const std::vector<report::Location>> lines;
 };

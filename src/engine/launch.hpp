@@ -93,7 +93,7 @@ struct Launch {
   uint64_t most_resident_blocks = multiprocessor_count;
   uint32_t stack_bytes = 1024;  // cudaLimitStackSize
   bool is_cooperative = false;
-  bool starts_early = false;  // Before the end of the launch ahead of it.
+  bool may_start_early = false, starts_early = false;  // Before the end of the launch ahead of it.
   bool is_rehearsal = false;  // Only to learn how long it takes: it changes nothing outside its blocks.
   uint64_t id = 0;            // %gridid
   Services* services = nullptr;

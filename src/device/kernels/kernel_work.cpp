@@ -179,6 +179,7 @@ TaskPtr KernelWork::make_task_behind(const TaskPtr& ahead) const {
                               std::max(1, resident_blocks(*kernel_, shape_.block.count(), shape_.dynamic_shared_bytes)),
       .stack_bytes = static_cast<uint32_t>(context_.options.limits[cudaLimitStackSize]),
       .is_cooperative = shape_.is_cooperative,
+      .may_start_early = shape_.may_start_early,
       .starts_early = ahead && shape_.may_start_early,
       .id = ++launches};
   Kernel::Plan plan = observer ? observer->plans(*kernel_, launch, parameters_) : kernel_->plan(launch, parameters_);
