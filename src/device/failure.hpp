@@ -11,6 +11,9 @@
 
 namespace anywarp::device {
 
+// A launch goes by one of these, whichever function makes it. The first kind has no result that the program could test.
+constexpr const char *launch_by_chevrons = "a <<<...>>> launch", *launch_by_call = "a launch";
+
 struct Failure {
   cudaError_t code;
   std::string cause;                   // In plain words. Empty if the user has been told already, or need not be.

@@ -3,11 +3,11 @@
 #include <atomic>
 #include <utility>
 
+#include "check/host/session.hpp"
 #include "device/api_lock.hpp"
 #include "device/error_names.hpp"
 #include "device/health.hpp"
 #include "device/scheduling/scheduler.hpp"
-#include "runtime/checking/session.hpp"
 #include "runtime/context.hpp"
 #include "runtime/process.hpp"
 #include "runtime/profiling/session.hpp"
@@ -20,7 +20,7 @@ std::atomic<bool> has_been_called = false;
 cudaError_t failed(const char* name, const device::Failure& failure) {
   device::report(name, failure);
   if (!is_forked_from_user()) {
-    checking::call_failed(name, failure);
+    check::host::call_failed(name, failure);
     profiling::call_failed(name, failure);
   }
   return this_thread().last_error = failure.code;
@@ -29,7 +29,7 @@ cudaError_t failed(const char* name, const device::Failure& failure) {
 cudaError_t handed_to_program(cudaError_t error) {
   if (error == cudaSuccess || error == cudaErrorNotReady || is_forked_from_user()) return error;
   device::note_program_saw_error();
-  checking::program_saw_error();
+  check::host::program_saw_error();
   return error;
 }
 
@@ -51,7 +51,7 @@ cudaError_t run_call(const char* name, Needs needs, cudaError_t (*body)(void*, C
   if (needs == Needs::context || thread.is_in_driver_call) refuse_in_callback();
   const std::lock_guard lock(device::api_mutex);
   if (!is_initialised()) {
-    checking::start();
+    check::host::start();
     profiling::start();
     device::device(0);
     has_been_called.store(true, std::memory_order_relaxed);

@@ -16,9 +16,6 @@ using device::Device;
 using device::fail;
 using device::fail_over;
 
-// A launch goes by one of these, whichever function makes it. The first kind has no result that the program could test.
-constexpr const char *launch_by_chevrons = "a <<<...>>> launch", *launch_by_call = "a launch";
-
 struct ThreadState {
   cudaError_t last_error = cudaSuccess;
   Context* context = nullptr;           // The top of its stack: see context.hpp.

@@ -1,10 +1,13 @@
 // What cuBLAS and the like need to know of the runtime, beyond its API.
 #include <utility>
 
+#include "check/host/session.hpp"
 #include "device/memory/address_space.hpp"
 #include "device/memory/memory.hpp"
 #include "device/settings.hpp"
 #include "runtime/call.hpp"
+#include "runtime/process.hpp"
+#include "runtime/profiling/session.hpp"
 
 using namespace anywarp;
 
@@ -29,4 +32,12 @@ ANYWARP_EXPORT cudaError_t anywarp_exchange_last_error(cudaError_t error) {
 // As loading a library's kernels does on a GPU, which captures allow.
 ANYWARP_EXPORT cudaError_t anywarp_wait_for_context() {
   return runtime::api_call([](device::Context& current) { drain(current); });
+}
+
+// For a call of cuBLAS or the like that NVIDIA's library would have carried out.
+ANYWARP_EXPORT void anywarp_note_unsupported(const char* function, const char* cause) {
+  using namespace anywarp::runtime;
+  if (is_forked_from_user()) return;
+  check::host::call_failed(function, {cudaErrorNotSupported, cause});
+  profiling::call_failed(function, {cudaErrorNotSupported, cause});
 }

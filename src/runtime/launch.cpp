@@ -62,7 +62,7 @@ cudaError_t launch(const void* kernel, void** arguments, cudaStream_t handle, Sh
           throw;
         }
       },
-      std::exchange(is_in_chevrons, false) ? launch_by_chevrons : launch_by_call);
+      std::exchange(is_in_chevrons, false) ? device::launch_by_chevrons : device::launch_by_call);
   if (status != cudaSuccess) device::note_lost_launch();
   return status;
 }

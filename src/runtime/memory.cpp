@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "check/host/session.hpp"
 #include "device/host.hpp"
 #include "device/memory/unbiased_ranges.hpp"
 #include "device/observer.hpp"
 #include "device/settings.hpp"
 #include "device/streams/capture.hpp"
-#include "runtime/checking/session.hpp"
 #include "runtime/context.hpp"
 #include "runtime/handles.hpp"
 
@@ -113,7 +113,7 @@ bool runtime::exists(cudaMemLocation location) {
 
 void runtime::clear_result(void** result) {
   required(result, "the pointer to set") = nullptr;
-  checking::sets_pointer(result);
+  check::host::sets_pointer(result);
 }
 
 Allocation runtime::allocation_to_free(const void* pointer, std::initializer_list<MemoryKind> kinds) {

@@ -7,6 +7,7 @@
 #include <ctime>
 #include <utility>
 
+#include "check/host/session.hpp"
 #include "device/health.hpp"
 #include "device/kernels/compilation.hpp"
 #include "device/kernels/printf.hpp"
@@ -14,7 +15,6 @@
 #include "device/scheduling/threads.hpp"
 #include "device/settings.hpp"
 #include "runtime/call.hpp"
-#include "runtime/checking/session.hpp"
 #include "runtime/profiling/session.hpp"
 
 namespace anywarp::runtime {
@@ -61,7 +61,7 @@ void warn(const char* text) {
     }
     device::compile_for_later_runs();
   }
-  checking::program_ends();
+  check::host::program_ends();
   profiling::program_ends();
   device::report_totals();
 }

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "check/host/host_location.hpp"
 #include "report/profile/h100.hpp"
-#include "runtime/checking/host_location.hpp"
 #include "support/cache.hpp"
 #include "support/sizes.hpp"
 
@@ -57,7 +57,7 @@ report::TimelineStep Copies::begin(const Footprint& to, const Footprint* from, r
     return to_device ? step("device-copy", " within the device", 2 * bytes / memory_bytes)
                      : step("host-copy", " within the host", 0);
   }
-  report::Location site = HostStack::here().location("copied here");
+  report::Location site = check::host::HostStack::here().location("copied here");
   profile.add(report::CopyProfile{.site = site, .to_device = to_device, .count = 1, .bytes = bytes});
   if (to_device) {
     const auto earlier = uploads_.find(to.address);

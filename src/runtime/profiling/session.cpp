@@ -4,13 +4,13 @@
 #include <set>
 #include <utility>
 
+#include "check/host/gaps.hpp"
+#include "check/host/host_location.hpp"
 #include "device/settings.hpp"
 #include "interpreter/interpreter.hpp"
 #include "profile/profiler.hpp"
 #include "report/profile/h100.hpp"
 #include "report/profile/log.hpp"
-#include "runtime/checking/gaps.hpp"
-#include "runtime/checking/host_location.hpp"
 #include "runtime/profiling/copies.hpp"
 #include "runtime/profiling/timeline.hpp"
 
@@ -59,7 +59,7 @@ class ProfilingSession final : public device::Observer {
   }
 
   void broke(std::string_view subject, const device::Failure& failure) override {
-    note(gap_of_broken_device(subject, failure));
+    note(check::host::gap_of_broken_device(subject, failure));
   }
 
   void step_begins(const Stream& stream) override {
@@ -81,7 +81,7 @@ class ProfilingSession final : public device::Observer {
     plan.workers = std::min<uint64_t>(launch.clusters().count(), device::settings().threads);
     // The launch may be overtaken, and outlive its stream.
     auto done = [this, own = *stream,
-                 site = HostStack::here().location("launched here")](report::KernelProfile counts) {
+                 site = check::host::HostStack::here().location("launched here")](report::KernelProfile counts) {
       counts.launch_site = site;
       const std::lock_guard lock(mutex_);
       const report::TimelineStep step{
@@ -164,8 +164,8 @@ void start() {
 
 void call_failed(std::string_view call, const device::Failure& failure) {
   if (!profiling_session) return;
-  if (const auto gap = gap_of_failed_call(call, failure)) return profiling_session->note(*gap);
-  if (!is_launch(call) || failure.cause.empty()) return;
+  if (const auto gap = check::host::gap_of_failed_call(call, failure)) return profiling_session->note(*gap);
+  if (!check::host::is_launch(call) || failure.cause.empty()) return;
   profiling_session->note(
       report::gap(report::gap_kinds::device_failed, "a kernel did not run: " + failure.cause_without_addresses()));
 }

@@ -1,4 +1,4 @@
-#include "runtime/checking/host_location.hpp"
+#include "check/host/host_location.hpp"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -10,7 +10,7 @@
 #include <array>
 #include <climits>
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 struct Search {
@@ -75,4 +75,4 @@ std::string HostStack::key() const {
   return text;
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

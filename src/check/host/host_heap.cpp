@@ -1,6 +1,6 @@
 // In glibc's heap, blocks lie end to end, each after a word that gives its size and three flags. A large block has a
 // mapping of its own.
-#include "runtime/checking/host_heap.hpp"
+#include "check/host/host_heap.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <sstream>
 #include <string>
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 constexpr uint64_t word_bytes = 8, header_bytes = 16, flag_bits = 7, has_own_mapping = 2;
@@ -61,4 +61,4 @@ bool overruns_heap_block(uint64_t address, uint64_t bytes) {
   return size != 0 && word_at(address - word_bytes) % getpagesize() == has_own_mapping && bytes > size - header_bytes;
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

@@ -1,4 +1,4 @@
-#include "runtime/checking/stream_races.hpp"
+#include "check/host/stream_races.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,10 +7,10 @@
 #include <tuple>
 #include <utility>
 
+#include "check/host/host_accesses.hpp"
 #include "device/scheduling/scheduler.hpp"
-#include "runtime/checking/host_accesses.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 using Range = check::Use::Range;
@@ -248,4 +248,4 @@ void StreamRaces::report(const History& history, const Access& earlier, const Ac
   sink_(finding);
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

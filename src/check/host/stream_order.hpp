@@ -8,7 +8,7 @@
 
 #include "device/device.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 class StreamOrder {
  public:
@@ -64,4 +64,4 @@ class StreamOrder {
   Moment now_;
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

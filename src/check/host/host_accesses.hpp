@@ -1,9 +1,9 @@
 // Host code that touches device memory, or managed or pinned memory that is freed or outside its allocation.
 #pragma once
 
-#include "runtime/checking/lifetimes.hpp"
+#include "check/host/lifetimes.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 // Whether the device has a view of its own, so that the host's can be closed.
 bool can_close_to_host(const device::Allocation& allocation);
@@ -27,4 +27,4 @@ class HostAccesses {
   std::deque<engine::AddressRange> closed_;
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

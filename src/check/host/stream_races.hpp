@@ -5,10 +5,10 @@
 #pragma once
 
 #include "check/checker.hpp"
-#include "runtime/checking/host_location.hpp"
-#include "runtime/checking/stream_order.hpp"
+#include "check/host/host_location.hpp"
+#include "check/host/stream_order.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 class StreamRaces {
  public:
@@ -68,4 +68,4 @@ class StreamRaces {
   uint64_t host_steps_ = 0;
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

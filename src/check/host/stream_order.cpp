@@ -1,11 +1,11 @@
-#include "runtime/checking/stream_order.hpp"
+#include "check/host/stream_order.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "device/streams/graph.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 void join(std::map<uint64_t, uint64_t>& into, const std::map<uint64_t, uint64_t>& other) {
@@ -99,4 +99,4 @@ void StreamOrder::forget() {
   host_.clear();
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

@@ -1,4 +1,4 @@
-#include "runtime/checking/host_accesses.hpp"
+#include "check/host/host_accesses.hpp"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -6,7 +6,7 @@
 
 #include "device/kernels/managed_section.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 bool has_own_pages(const device::Allocation& allocation) {
@@ -98,4 +98,4 @@ bool HostAccesses::faulted(uint64_t address, bool is_write, const HostStack& sit
   return goes_on;
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

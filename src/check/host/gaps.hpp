@@ -6,7 +6,7 @@
 #include "device/failure.hpp"
 #include "report/finding.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 bool is_launch(std::string_view call);
 
@@ -15,4 +15,4 @@ std::optional<report::Finding> gap_of_failed_call(std::string_view call, const d
 
 report::Finding gap_of_broken_device(std::string_view subject, const device::Failure& failure);
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

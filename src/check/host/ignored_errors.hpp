@@ -4,11 +4,11 @@
 #include <map>
 #include <span>
 
+#include "check/host/host_location.hpp"
 #include "device/failure.hpp"
 #include "ptx/module.hpp"
-#include "runtime/checking/host_location.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 class IgnoredErrors {
  public:
@@ -42,4 +42,4 @@ class IgnoredErrors {
   std::map<std::string, Failed> launches_;                   // By site.
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

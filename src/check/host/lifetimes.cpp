@@ -1,10 +1,10 @@
-#include "runtime/checking/lifetimes.hpp"
+#include "check/host/lifetimes.hpp"
 
 #include <fmt/core.h>
 
 #include "support/sizes.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 void Lifetime::add_locations(report::Finding& finding) const {
   if (freed_at) finding.locations.push_back(freed_at->location("freed here"));
@@ -64,4 +64,4 @@ void Lifetimes::report_leaks(const report::Sink& sink) const {
   for (const auto& [key, finding] : in_order) sink(finding);
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

@@ -1,15 +1,11 @@
-#include "runtime/checking/gaps.hpp"
+#include "check/host/gaps.hpp"
 
 #include <algorithm>
 
+#include "check/host/host_location.hpp"
 #include "device/error_names.hpp"
-#include "runtime/call.hpp"
-#include "runtime/checking/host_location.hpp"
-#include "runtime/checking/session.hpp"
-#include "runtime/process.hpp"
-#include "runtime/profiling/session.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 report::Finding refusal(const std::string& message) {
@@ -20,7 +16,7 @@ report::Finding refusal(const std::string& message) {
 
 }  // namespace
 
-bool is_launch(std::string_view call) { return call == launch_by_chevrons || call == launch_by_call; }
+bool is_launch(std::string_view call) { return call == device::launch_by_chevrons || call == device::launch_by_call; }
 
 std::optional<report::Finding> gap_of_failed_call(std::string_view call, const device::Failure& failure) {
   constexpr cudaError_t own_refusals[] = {cudaErrorNotSupported, cudaErrorNoKernelImageForDevice, cudaErrorNoDevice,
@@ -45,12 +41,4 @@ report::Finding gap_of_broken_device(std::string_view subject, const device::Fai
       fmt::format("{} was refused, and all device work after it: {}", name, failure.cause_without_addresses()));
 }
 
-}  // namespace anywarp::runtime
-
-// For a call of cuBLAS or the like that NVIDIA's library would have carried out.
-ANYWARP_EXPORT void anywarp_note_unsupported(const char* function, const char* cause) {
-  using namespace anywarp::runtime;
-  if (is_forked_from_user()) return;
-  checking::call_failed(function, {cudaErrorNotSupported, cause});
-  profiling::call_failed(function, {cudaErrorNotSupported, cause});
-}
+}  // namespace anywarp::check::host

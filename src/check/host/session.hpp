@@ -6,7 +6,7 @@
 
 #include "device/failure.hpp"
 
-namespace anywarp::runtime::checking {
+namespace anywarp::check::host {
 
 // Before the first device starts.
 void start();
@@ -16,4 +16,4 @@ void sets_pointer(const void* result);
 void program_saw_error();
 void program_ends();
 
-}  // namespace anywarp::runtime::checking
+}  // namespace anywarp::check::host

@@ -4,7 +4,7 @@
 
 #include "report/finding.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 // Where the program is, as return addresses: cheap to take, since most are never shown.
 struct HostStack {
@@ -18,4 +18,4 @@ struct HostStack {
   std::vector<void*> frames;
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

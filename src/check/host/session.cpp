@@ -1,20 +1,20 @@
-#include "runtime/checking/session.hpp"
+#include "check/host/session.hpp"
 
 #include <cerrno>
 #include <utility>
 
+#include "check/host/call_mistakes.hpp"
+#include "check/host/gaps.hpp"
+#include "check/host/host_accesses.hpp"
+#include "check/host/ignored_errors.hpp"
+#include "check/host/stream_races.hpp"
 #include "device/health.hpp"
 #include "device/scheduling/fault_guard.hpp"
 #include "device/scheduling/scheduler.hpp"
 #include "device/settings.hpp"
 #include "report/log.hpp"
-#include "runtime/checking/call_mistakes.hpp"
-#include "runtime/checking/gaps.hpp"
-#include "runtime/checking/host_accesses.hpp"
-#include "runtime/checking/ignored_errors.hpp"
-#include "runtime/checking/stream_races.hpp"
 
-namespace anywarp::runtime::checking {
+namespace anywarp::check::host {
 namespace {
 
 using device::Allocation;
@@ -256,4 +256,4 @@ void program_ends() {
   if (session) session->program_ends();
 }
 
-}  // namespace anywarp::runtime::checking
+}  // namespace anywarp::check::host

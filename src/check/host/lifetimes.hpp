@@ -4,10 +4,10 @@
 #include <deque>
 #include <map>
 
+#include "check/host/host_location.hpp"
 #include "device/memory/memory.hpp"
-#include "runtime/checking/host_location.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 struct Lifetime {
   uint64_t address = 0, bytes = 0;
@@ -32,4 +32,4 @@ class Lifetimes {
   std::deque<uint64_t> freed_;
 };
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

@@ -1,11 +1,11 @@
 // Bad frees and copies.
 #pragma once
 
+#include "check/host/lifetimes.hpp"
 #include "device/failure.hpp"
 #include "device/observer.hpp"
-#include "runtime/checking/lifetimes.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 // Whether the failure is that of a free, a copy or a fill with bad arguments.
 bool is_misuse(std::string_view call, const device::Failure& failure);
@@ -17,4 +17,4 @@ void report_misuse(std::string_view call, const device::Failure& failure, const 
 void check_copy(const device::Footprint& to, const device::Footprint& from, const HostStack& site,
                 const report::Sink& sink);
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

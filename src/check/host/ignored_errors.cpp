@@ -1,12 +1,11 @@
-#include "runtime/checking/ignored_errors.hpp"
+#include "check/host/ignored_errors.hpp"
 
 #include <algorithm>
 
-#include "runtime/call.hpp"
-#include "runtime/checking/gaps.hpp"
+#include "check/host/gaps.hpp"
 #include "support/sizes.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 
 void IgnoredErrors::sets_pointer(const void* result) {
   pointer_being_set_ = result;
@@ -24,7 +23,8 @@ bool IgnoredErrors::failed(std::string_view call, const device::Failure& failure
   }
   if (!is_launch(call)) return false;
   const HostStack site = HostStack::here();
-  const Failed launch{.cause = failure.cause_without_addresses(), .site = site, .had_result = call == launch_by_call};
+  const Failed launch{
+      .cause = failure.cause_without_addresses(), .site = site, .had_result = call == device::launch_by_call};
   ++launches_.try_emplace(site.key(), launch).first->second.count;
   return true;
 }
@@ -81,4 +81,4 @@ void IgnoredErrors::program_ends() const {
   }
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host

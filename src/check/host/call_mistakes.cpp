@@ -1,8 +1,8 @@
-#include "runtime/checking/call_mistakes.hpp"
+#include "check/host/call_mistakes.hpp"
 
-#include "runtime/checking/host_heap.hpp"
+#include "check/host/host_heap.hpp"
 
-namespace anywarp::runtime {
+namespace anywarp::check::host {
 namespace {
 
 bool starts_with_any(std::string_view call, std::initializer_list<std::string_view> names) {
@@ -77,4 +77,4 @@ void check_copy(const device::Footprint& to, const device::Footprint& from, cons
                   "copy through a second buffer", site, sink);
 }
 
-}  // namespace anywarp::runtime
+}  // namespace anywarp::check::host
