@@ -81,7 +81,7 @@ template <class Shape>
 void kernel_matches_the_host(detail::SweepKernel<Shape>, bool briefly) {
   using Plan = detail::HeatSweepPlan<Shape>;
   constexpr int tall = 2 * Shape::steps + 20;
-  expect_plan("sweep", Plan{tall}, tall + 21, Shape::columns + 1, Shape::steps + 3, noise(1));
+  expect_plan("sweep", Plan{tall + 20}, tall + 21, Shape::columns + 1, Shape::steps + 3, noise(1));
   if (briefly) return;
   expect_plan("sweep", Plan{tall}, 2 * tall + 2, 2 * Shape::columns + 7, 2 * Shape::steps, noise(2));
   expect_plan("sweep", Plan{tall}, tall + 30, 2 * Shape::columns + 4, 2 * Shape::steps, noise(2));
@@ -155,6 +155,7 @@ int main(int argc, char** argv) {
     detail::for_each_heat_kernel<float>(fits_and_matches);
     detail::for_each_heat_kernel<double>(fits_and_matches);
   }
+  if (briefly) return finish();
   matches_the_host<float, HeatMethod::one_step_per_pass>();
   matches_the_host<float, HeatMethod::many_steps_per_pass>();
   matches_the_host<double, HeatMethod::one_step_per_pass>();

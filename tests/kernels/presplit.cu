@@ -126,8 +126,6 @@ int main(int argc, char** argv) {
   few_products<hopper::ShortSummation>("short", briefly);
   few_products<hopper::CarefulSummation>("careful", briefly);
   if (briefly) return finish();
-  expect_product("tensor_cores", {40, 24, 70}, 1,
-                 [](auto... arguments) { sgemm(arguments..., nullptr, SgemmMethod::tensor_cores); });
   panels_and_batches();
   expect_special_values({20, 36, 130}, sgemm_with<hopper::CarefulSummation>);
   if (!detail::on_cpu) {

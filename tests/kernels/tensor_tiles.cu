@@ -38,7 +38,7 @@ void indexing(bool briefly) {
 
 // More tiles than blocks, so that each block goes on from tile to tile and from product to product.
 void persistent_blocks() {
-  using Shape = detail::ShallowShape<32, 32, 32, 2, 1>;
+  using Shape = detail::ShallowShape<32, 32, 2, 1>;
   const Index count = detail::multiprocessors() / 2 + 2;
   for (const Index depth : {7, 40}) {
     expect_batch("many tiles", {70, 33, depth}, count, [](const detail::Batch& batch) {

@@ -7,7 +7,7 @@ import pytest
 from harness import ENGINES
 
 HERE = Path(__file__).parent
-TENSOR_TESTS = {"presplit", "tensor_tiles"}
+TENSOR_TESTS = {"bits", "presplit", "tensor_tiles"}
 
 
 def options_of(name):
@@ -21,7 +21,7 @@ def options_of(name):
         (source.stem, engine)
         for source in sorted(HERE.glob("*.cu"))
         for engine in ENGINES
-        if (source.stem, engine) != ("presplit", "compiled")
+        if engine != "compiled" or source.stem not in {"bits", "presplit"}
     ],
 )
 def test_kernel(name, engine, build, run):
@@ -29,7 +29,7 @@ def test_kernel(name, engine, build, run):
     assert re.fullmatch(r"([1-9]\d*) of \1 passed\n", output), output
 
 
-@pytest.mark.parametrize("name", ["heat", "presplit", "tensor_tiles"])
+@pytest.mark.parametrize("name", ["bits", "heat", "presplit", "tensor_tiles"])
 def test_kernel_is_clean_under_check(name, anywarp):
     output = anywarp("check", *options_of(name), HERE / f"{name}.cu", "--", "check").stdout
     assert re.fullmatch(r"([1-9]\d*) of \1 passed\n", output), output

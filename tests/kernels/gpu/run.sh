@@ -12,7 +12,7 @@ small="saxpy symmetry heat sgemm views"
 large="gpu/large"
 examples="hello saxpy matmul heat"
 if [ "$architecture" = 90a ]; then
-  small="$small tensor_tiles presplit"
+  small="$small tensor_tiles presplit bits"
   large="$large gpu/accuracy"
 else
   echo "Not a Hopper GPU: the tensor-core path is not tested"

@@ -10,12 +10,13 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
 }
 
 // Starts to copy Count elements, or to write zeros if they are not `present`. Before Ampere it copies at once.
-template <int Count, class T>
+// What will be `Reread` stays in the L1 cache.
+template <int Count, bool Reread = false, class T>
 __device__ __forceinline__ void copy_async_or_zero(bool present, T* target, const T* source) {
 #if __CUDA_ARCH__ >= 800
   constexpr int bytes = Count * sizeof(T);
   const int read = present ? bytes : 0;
-  if constexpr (bytes == 16) {
+  if constexpr (bytes == 16 && !Reread) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(target)), "l"(source), "r"(read)
                  : "memory");
   } else {

@@ -77,7 +77,8 @@ struct SweepKernel {
     const Index resident = device.multiprocessors * Shape::resident_blocks;
     const Index fewest_waves = ceil_div(strips * ceil_div(size.rows, tallest_band), resident);
     for (Index waves = fewest_waves; waves < fewest_waves + 4; waves++) {
-      const Index band_rows = greater(ceil_div(size.rows, waves * resident / strips), lowest_band);
+      const Index band_rows =
+          greater(ceil_div(size.rows + 2 * Shape::edge_relief, waves * resident / strips), lowest_band);
       const Index ticks = ceil_div(band_rows + 2 * Shape::steps, Shape::tick_rows) + Shape::warps;
       const double pass = 3 + double(waves * ticks) * tick;
       visit(HeatSweepPlan<Shape>{int(band_rows)}, ceil_div(size.steps, Shape::steps) * pass);
@@ -97,7 +98,7 @@ void for_each_heat_kernel(Visit visit) {
     visit(SweepKernel<SweepShape<T, 8, 3, 3>>{0.94});
     visit(SweepKernel<SweepShape<T, 8, 4>>{0.84});
     visit(SweepKernel<SweepShape<T, 12, 4>>{1.16});
-    visit(SweepKernel<SweepShape<T, 12, 5>>{1.42});
+    visit(SweepKernel<SweepShape<T, 12, 5>>{1.44});
   } else {
     visit(TilesKernel<HeatTileShape<T, 4, 13>>{0.70, 3.2});
     visit(TilesKernel<HeatTileShape<T, 4, 22>>{1.30, 3.5});

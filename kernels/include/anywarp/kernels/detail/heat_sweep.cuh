@@ -15,16 +15,18 @@
 namespace anywarp::kernels::detail {
 
 // A lane holds Width columns and a warp holds Levels steps. A multiprocessor holds Resident blocks.
-template <class Element, int Width, int Levels, int Resident = 2, int Warps = 4>
+template <class Element, int Width, int Levels, int Resident = 2>
 struct SweepShape {
   using T = Element;
-  static constexpr int width = Width, levels = Levels, warps = Warps, resident_blocks = Resident;
-  static constexpr int steps = Warps * Levels, columns = warp_size * Width, threads = Warps * warp_size;
+  static constexpr int width = Width, levels = Levels, warps = 4, resident_blocks = Resident;
+  static constexpr int steps = warps * Levels, columns = warp_size * Width, threads = warps * warp_size;
   static constexpr int tick_rows = 3;  // A level's rows take turns in as many places, so that no register is moved.
   static constexpr int ahead = 3;      // Ticks between fetching rows and using them.
-  static constexpr int ring_ticks = ahead + Warps + 1;
+  static constexpr int ring_ticks = ahead + warps + 1;
 
-  static_assert(Width % Warps == 0 && steps % 4 == 0);
+  // The first and last bands run slower code for a while, and are shorter by this many rows.
+  static constexpr int edge_relief = steps + 4;
+  static_assert(Width % warps == 0);
 
   using Rows = SharedRow<T, Width>[tick_rows];
   using Storage = Rows[ring_ticks];
@@ -38,7 +40,7 @@ struct Sweep {
   T coefficient;
   int steps;  // Levels beyond these pass their rows on unchanged.
   Tiling strips;
-  int band_rows;
+  int band_rows, relief;  // The first band is shorter by the relief.
 };
 
 // `Access` columns are fetched or stored by one instruction.
@@ -47,16 +49,18 @@ class Sweeper {
   using T = typename Shape::T;
   static constexpr int levels = Shape::levels, width = Shape::width, tick_rows = Shape::tick_rows;
   static constexpr int reach = Access * Shape::threads, moves = ceil_div(Shape::columns, reach);  // For each row.
+  using Moved = Pack<T, Access>[tick_rows][moves];
 
  public:
   __device__ __forceinline__ explicit Sweeper(const Sweep<T>& sweep) : sweep_(sweep), warp_(warp_index()) {
     const unsigned strip = blockIdx.x % unsigned(sweep.strips.count), band = blockIdx.x / unsigned(sweep.strips.count);
-    const Index first_row = Index{band} * sweep.band_rows - Shape::steps;
+    const Index band_end = (band + Index{1}) * sweep.band_rows - sweep.relief;
+    const Index first_row = greater<Index>(band_end - sweep.band_rows, 0) - Shape::steps;
     const Index first_column = sweep.strips.first(strip) + moved_column(0);
     constexpr Index far = 1 << 30;
     top_ = int(greater(-first_row, -far));
     bottom_ = int(lesser(sweep.in.rows - 1 - first_row, far));
-    end_ = lesser(sweep.band_rows + Shape::steps, bottom_ + 1) + Shape::steps;
+    end_ = lesser(int(band_end - first_row), bottom_ + 1) + Shape::steps;
     source_ = sweep.in.data + first_row * sweep.in.row_stride + first_column;
     target_ = sweep.out.data + (first_row - Shape::steps) * sweep.out.row_stride + first_column;
 #pragma unroll
@@ -100,8 +104,11 @@ class Sweeper {
   __device__ __forceinline__ void advance(int tick) {
     await_copies<Shape::ahead - 1>();
     __syncthreads();
+    const bool stores = tick >= Shape::warps && has_cells_to_move();
+    Moved finished;
+    if (stores) read_finished(tick - Shape::warps, finished);
     fetch<NearEdge>(tick + Shape::ahead);
-    if (tick >= Shape::warps && has_cells_to_move()) store(tick - Shape::warps);
+    if (stores) store(tick - Shape::warps, finished);
     // The rows that the warps before have spoilt are passed over.
     const int first_row = (tick - warp_) * tick_rows;
     if (first_row + tick_rows > 2 * warp_ * levels && first_row < end_) step<NearEdge>(ring(tick - warp_), first_row);
@@ -150,13 +157,15 @@ class Sweeper {
     commit_copies();
   }
 
-  __device__ __forceinline__ void store(int tick) {
-    Pack<T, Access> values[tick_rows][moves];
+  __device__ __forceinline__ void read_finished(int tick, Moved& values) const {
 #pragma unroll
     for (int place = 0; place < tick_rows; place++) {
 #pragma unroll
       for (int i = 0; i < moves; i++) values[place][i] = load_pack<Access>(moved_cells(tick, place, i));
     }
+  }
+
+  __device__ __forceinline__ void store(int tick, Moved& values) {
 #pragma unroll
     for (int place = 0; place < tick_rows; place++, target_ += sweep_.out.row_stride) {
       const unsigned wanted = Interval{2 * Shape::steps, end_}.holds(tick * tick_rows + place) ? kept_ : 0;
@@ -188,7 +197,8 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks)
 template <class Shape, class T>
 void sweep_heat(Matrix<T> field, Matrix<T> scratch, T coefficient, Index steps, int band_rows, cudaStream_t stream) {
   const Tiling strips(field.columns, Shape::columns, Shape::steps);
-  const Launch launch{"heat", unsigned(strips.count * ceil_div(field.rows, band_rows)), Shape::threads, stream,
+  const int relief = lesser(Shape::edge_relief, band_rows / 2);
+  const Launch launch{"heat", unsigned(strips.count * ceil_div(field.rows + relief, band_rows)), Shape::threads, stream,
                       sizeof(typename Shape::Storage)};
   constexpr int pack = 16 / sizeof(T);
   const bool packed = holds_packs<pack>(field.data, field.row_stride) &&
@@ -197,7 +207,7 @@ void sweep_heat(Matrix<T> field, Matrix<T> scratch, T coefficient, Index steps, 
   const bool awaits = attributes_of(kernel).ptxVersion >= 90;
   for_each_heat_pass(field, scratch, steps, Shape::steps, stream, [&](Matrix<T> in, Matrix<T> out, int some) {
     if (some == 1) return launch_heat_step(in, out, coefficient, stream);
-    launch.early(awaits, kernel, Sweep<T>{in, out, coefficient, some, strips, band_rows});
+    launch.early(awaits, kernel, Sweep<T>{in, out, coefficient, some, strips, band_rows, relief});
   });
 }
 

@@ -14,17 +14,17 @@
 namespace anywarp::kernels::detail {
 
 // A thread holds Height x Width cells.
-template <class Element, int Width, int Height, int Warps = 8>
+template <class Element, int Width, int Height>
 struct HeatTileShape {
   using T = Element;
-  static constexpr int width = Width, height = Height, warps = Warps, threads = Warps * warp_size;
-  static constexpr int columns = warp_size * Width, rows = Warps * Height;
-  static_assert(Height >= 4 && threads >= columns);
+  static constexpr int width = Width, height = Height, warps = 8, threads = warps * warp_size;
+  static constexpr int columns = warp_size * Width, rows = warps * Height;
+  static_assert(Height >= 4);
 
   union Storage {
     alignas(16) T tile[rows][columns];  // On its way between memory and the registers.
     struct {
-      SharedRow<T, Width> first_rows[Warps], last_rows[Warps];
+      SharedRow<T, Width> first_rows[warps], last_rows[warps];
     } edges[2];  // Of even and odd steps, so that a step needs one barrier.
   };
 };
@@ -42,6 +42,7 @@ class HeatTile {
   using T = typename Shape::T;
   using Row = T[Shape::width];
   static constexpr int width = Shape::width, height = Shape::height, pack = 16 / sizeof(T);
+  static constexpr int side_threads = Shape::threads / 4;
 
   struct Area {
     Interval rows, columns;
@@ -63,7 +64,8 @@ class HeatTile {
     const Area kept{work_.down.kept(blockIdx.y), work_.across.kept(blockIdx.x)};
     const Area middle = kept.widened(-work_.down.halo).within(kept);  // What no other tile needs.
     const Area needed = kept.widened(work_.down.halo).within(whole);
-    fetch(work_.field, whole);
+    const Area given = side_between(kept, middle), taken = side_between(needed, kept);
+    fetch<Shape::threads>(work_.field, whole);
     take_from_buffer({});
 #pragma unroll 1
     for (int pass = 0;; pass++) {
@@ -72,14 +74,14 @@ class HeatTile {
       if (pass + 1 == work_.passes) break;
       const Matrix<T> plane = pass % 2 == 0 ? work_.scratch : work_.field;
       leave_in_buffer(middle);
-      for_each_side(kept, middle, [&](Area side) { store(plane, side); });
+      store<side_threads>(plane, given);
       cooperative_groups::this_grid().sync();
-      for_each_side(needed, kept, [&](Area side) { fetch(plane, side); });
+      fetch<side_threads>(plane, taken);
       take_from_buffer(middle);
     }
     leave_in_buffer({});
     cooperative_groups::this_grid().sync();  // Others may still be reading the field.
-    store(work_.field, kept);
+    store<Shape::threads>(work_.field, kept);
   }
 
  private:
@@ -127,7 +129,6 @@ class HeatTile {
     for (int i = 0; i < width; i++) {
       if (!is_outermost<width>(i)) cells_[row][i] = heat_update(cells_[row][i], around[i], work_.coefficient);
     }
-    pin(cells_[row]);
   }
 
   // Packs swap places in every other 128 bytes, so that lanes two packs apart use all the banks.
@@ -175,58 +176,47 @@ class HeatTile {
     __syncthreads();
   }
 
-  // The four parts of `outer` that lie around `inner`.
-  template <class Visit>
-  __device__ __forceinline__ static void for_each_side(Area outer, Area inner, Visit visit) {
-    visit({{outer.rows.begin, inner.rows.begin}, outer.columns});
-    visit({{inner.rows.end, outer.rows.end}, outer.columns});
-    visit({inner.rows, {outer.columns.begin, inner.columns.begin}});
-    visit({inner.rows, {inner.columns.end, outer.columns.end}});
-  }
-
-  // A thread's share of an area: `count` cells of one column, evenly apart in a matrix and in the buffer.
-  struct Share {
-    T *in_matrix, *in_buffer;
-    Index matrix_stride;
-    int buffer_stride, count;
-  };
-
-  __device__ __forceinline__ Share share_of(Matrix<T> matrix, Area area) const {
-    const int shift = warp_size - __clz(greater(area.columns.end - area.columns.begin, warp_size / 8) - 1);
-    const int row = area.rows.begin + int(threadIdx.x >> shift), spacing = Shape::threads >> shift;
-    const int column = area.columns.begin + int(threadIdx.x & (1 << shift) - 1);
-    const Index first = (work_.down.first(blockIdx.y) + row) * matrix.row_stride + work_.across.first(blockIdx.x);
-    return {matrix.data + first + column, buffered(row, column), spacing * matrix.row_stride, spacing * Shape::columns,
-            column < area.columns.end ? (area.rows.end - row + spacing - 1) >> __ffs(spacing) - 1 : 0};
-  }
-
-  __device__ __forceinline__ void fetch(Matrix<T> matrix, Area area) const {
-    Share share = share_of(matrix, area);
-#pragma unroll 4
-    for (; share.count > 0; share.count--) {
-      copy_async_or_zero<1>(true, share.in_buffer, share.in_matrix);
-      share.in_buffer += share.buffer_stride;
-      share.in_matrix += share.matrix_stride;
+  // Four parts of `outer` lie around `inner`, and this warp helps to move one of them.
+  __device__ __forceinline__ Area side_between(Area outer, Area inner) const {
+    switch (warp_ * warp_size / side_threads) {
+      case 0: return {{outer.rows.begin, inner.rows.begin}, outer.columns};
+      case 1: return {inner.rows, {outer.columns.begin, inner.columns.begin}};
+      case 2: return {{inner.rows.end, outer.rows.end}, outer.columns};
+      default: return {inner.rows, {inner.columns.end, outer.columns.end}};
     }
   }
 
-  // Several cells are read before the first is written, so that the reads are in flight together.
-  __device__ __forceinline__ void store(Matrix<T> matrix, Area area) const {
-    constexpr int together = 6;
-    Share share = share_of(matrix, area);
+  // A group of Threads visits each cell of an area, in a matrix and in the buffer. In a narrow area they stand in
+  // several rows.
+  template <int Threads, class Visit>
+  __device__ __forceinline__ void for_each_cell(Matrix<T> matrix, Area area, Visit visit) const {
+    const int abreast = lesser(greater(area.columns.end - area.columns.begin, 4), Threads);
+    const int shift = warp_size - __clz(abreast - 1), thread = threadIdx.x % Threads;
+    const int first_row = area.rows.begin + (thread >> shift), spacing = Threads >> shift;
+    const int count = (area.rows.end - first_row + spacing - 1) >> (__ffs(spacing) - 1);
+    const Index first = (work_.down.first(blockIdx.y) + first_row) * matrix.row_stride + work_.across.first(blockIdx.x);
 #pragma unroll 1
-    for (; share.count > 0; share.count -= together) {
-      T values[together];
-#pragma unroll
-      for (int i = 0; i < together; i++, share.in_buffer += share.buffer_stride) {
-        values[i] = i < share.count ? *share.in_buffer : 0;
-      }
-      pin(values);
-#pragma unroll
-      for (int i = 0; i < together; i++, share.in_matrix += share.matrix_stride) {
-        if (i < share.count) *share.in_matrix = values[i];
+    for (int column = area.columns.begin + (thread & ((1 << shift) - 1)); column < area.columns.end;
+         column += Threads) {
+      T *in_matrix = matrix.data + (first + column), *in_buffer = buffered(first_row, column);
+#pragma unroll 8
+      for (int i = 0; i < count; i++, in_matrix += spacing * matrix.row_stride, in_buffer += spacing * Shape::columns) {
+        visit(in_matrix, in_buffer);
       }
     }
+  }
+
+  template <int Threads>
+  __device__ __forceinline__ void fetch(Matrix<T> matrix, Area area) const {
+    for_each_cell<Threads>(matrix, area, [](const T* cell, T* place) { copy_async_or_zero<1>(true, place, cell); });
+  }
+
+  template <int Threads>
+  __device__ __forceinline__ void store(Matrix<T> matrix, Area area) const {
+    for_each_cell<Threads>(matrix, area, [](T* cell, const T* place) {
+      __builtin_assume(__isGlobal(cell));  // Lets several cells be read before the first is written.
+      *cell = *place;
+    });
   }
 
   const TiledHeat<T>& work_;

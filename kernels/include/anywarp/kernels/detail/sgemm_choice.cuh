@@ -13,7 +13,7 @@
 
 namespace anywarp::kernels::detail {
 
-using NarrowFusedShape = FusedShape<64, 3, 2>;
+using NarrowFusedShape = FusedShape<64, 6>;
 using TinyExactShape = ExactShape<16, 16, 64, 16, 16, 4, 4, 4>;
 
 struct TileCosts {
@@ -31,43 +31,42 @@ struct TileKernel {
   using Shape = KernelShape;
   using Plan = KernelPlan<Shape>;
 
-  TileCosts busy;   // What a block takes of a multiprocessor's time.
-  TileCosts alone;  // How long it lasts, even if it has the multiprocessor to itself.
+  TileCosts busy;         // What a block takes of a multiprocessor's time.
+  TileCosts alone;        // How long it lasts, even if it has the multiprocessor to itself.
+  double unpacked_store;  // What a tile takes more if the rows of c cannot be stored 16 bytes at a time.
 
   double time(const Plan& plan, BatchSize size, Index multiprocessors) const {
     const double blocks = plan.grid().tiles() * plan.slices();
     const double turns = std::ceil(blocks / multiprocessors), waves = std::ceil(turns / Shape::resident_blocks);
     const double stages = ceil_div(ceil_div(size.depth, Shape::depth), plan.slices());
     const double work = Shape::work(ceil_div(size.depth, plan.slices()), plan.grid().tile_columns);
-    const double unpacked = 1 + 0.05 * ((size.depth % 4 != 0) + (size.rows % 4 != 0 || size.columns % 4 != 0));
+    const double unpacked = 1 + 0.08 * ((size.depth % 4 != 0) + (size.rows % 4 != 0 || size.columns % 4 != 0));
     const double bytes = 4.0 * size.count * (double(size.rows + size.columns) * size.depth + size.rows * size.columns);
-    const double slicing = plan.slices() == 1 ? 0 : 4 + 2.7e-6 * blocks * Shape::rows * Shape::columns;
-    return 2.8 + slicing +
-           bound_by(unpacked * turns * (work * busy.stage + busy.tile),
-                    unpacked * waves * (stages * alone.stage + alone.tile), bytes / 2.8e6);
+    const double slicing = plan.slices() == 1 ? 0 : 4.1 + 2.9e-6 * blocks * Shape::rows * Shape::columns;
+    return 2.3 + slicing +
+           bound_by(unpacked * turns * (work * busy.stage + busy.tile + (size.columns % 4 != 0) * unpacked_store),
+                    unpacked * waves * (stages * alone.stage + alone.tile), bytes / 2.9e6);
   }
 };
 
 template <class Visit>
 void for_each_tile_kernel(Visit visit) {
-  visit(TileKernel<SlicedPlan, FusedShape<128, 4, 1>>{{1.48, 4.9}, {0.73, 2.3}});
-  visit(TileKernel<SlicedPlan, NarrowFusedShape>{{0.83, 2.2}, {1.1, 2.9}});
-  visit(TileKernel<SlicedPlan, ExactShape<64, 64, 32, 32, 32, 1, 3, 3>>{{0.61, 0.7}, {1.0, 0.15}});
-  visit(TileKernel<SlicedPlan, ExactShape<128, 32, 32, 32, 32, 1, 3, 3>>{{0.7, 0.6}, {1.0, 0.22}});
-  visit(TileKernel<SlicedPlan, ExactShape<32, 32, 64, 16, 32, 4, 3, 3>>{{0.42, 0.66}, {0.55, 0.7}});
-  visit(TileKernel<SlicedPlan, ExactShape<32, 8, 128, 32, 8, 8, 4, 2>>{{0.45, 0.1}, {0.44, 0.4}});
-  visit(TileKernel<SlicedPlan, TinyExactShape>{{0.18, 0.29}, {0.28, 0.75}});
-  visit(TileKernel<SlicedPlan, DotsShape<4>>{{2, 1}, {2, 1}});
-  visit(TileKernel<SlicedPlan, DotsShape<1>>{{2, 1}, {2, 1}});
-  visit(TileKernel<ShallowPlan, ShallowShape<128, 64, 64, 3, 2>>{{1.3, 0.23}, {1.7, 1.8}});
-  visit(TileKernel<ShallowPlan, ShallowShape<64, 64, 32, 2, 3>>{{0.64, 0.35}, {1.0, 0.1}});
-  visit(TileKernel<ShallowPlan, ShallowShape<128, 32, 32, 3, 2>>{{0.7, 0.3}, {1.1, 0.7}});
-  visit(TileKernel<ShallowPlan, ShallowShape<32, 32, 32, 2, 8>>{{0.23, 0.11}, {1.24, 0.03}});
-  visit(TileKernel<SlicedPlan, ExactShape<64, 16, 64, 32, 16, 4, 4, 2>>{{0.45, 0.6}, {0.5, 0.1}});
+  visit(TileKernel<SlicedPlan, FusedShape<128, 4>>{{1.19, 5.73}, {1.06, 1.55}, 0.10});
+  visit(TileKernel<SlicedPlan, NarrowFusedShape>{{0.82, 4.15}, {0.64, 3.34}, 0.21});
+  visit(TileKernel<SlicedPlan, ExactShape<64, 64, 32, 32, 32, 1, 3, 3>>{{0.60, 0.70}, {1.06, 0.29}, 0.06});
+  visit(TileKernel<SlicedPlan, ExactShape<128, 32, 32, 32, 32, 1, 3, 3>>{{0.72, 0.65}, {0.97, 0.35}, 0.15});
+  visit(TileKernel<SlicedPlan, ExactShape<32, 32, 64, 16, 32, 4, 3, 3>>{{0.47, 0.77}, {0.54, 1.00}, 0.01});
+  visit(TileKernel<SlicedPlan, ExactShape<64, 16, 64, 32, 16, 4, 4, 2>>{{0.49, 0.79}, {0.57, 0.96}, 0.01});
+  visit(TileKernel<SlicedPlan, ExactShape<32, 8, 128, 32, 8, 8, 4, 2>>{{0.45, 0.28}, {0.37, 1.12}, 0.02});
+  visit(TileKernel<SlicedPlan, ExactShape<16, 8, 256, 16, 8, 8, 3, 2>>{{0.5, 0.28}, {0.45, 1.12}, 0.02});
+  visit(TileKernel<SlicedPlan, TinyExactShape>{{0.18, 0.29}, {0.28, 0.75}, 0.01});
+  visit(TileKernel<SlicedPlan, DotsShape<4>>{{0.64, 0.40}, {0.6, 0.70}, 0.07});
+  visit(TileKernel<SlicedPlan, DotsShape<1>>{{0.3, 0.56}, {0.42, 0.12}, 0.10});
+  visit(TileKernel<ShallowPlan, ShallowShape<64, 64, 2, 3>>{{0.66, 0.24}, {1.08, 0.31}, 0.4});
+  visit(TileKernel<ShallowPlan, ShallowShape<128, 32, 3, 2>>{{0.73, 0.41}, {1.19, 0.14}, 0.13});
+  visit(TileKernel<ShallowPlan, ShallowShape<128, 32, 2, 3>>{{0.78, 0.20}, {1.15, 0.51}, 0.41});
+  visit(TileKernel<ShallowPlan, ShallowShape<32, 32, 2, 8>>{{0.23, 0.11}, {1.24, 0.03}, 0.06});
 }
-
-// With fewer terms a split errs as much as FP32 does, and with fewer lines memory bounds the exact kernel too.
-inline bool may_split(BatchSize size) { return size.depth >= 48 && lesser(size.rows, size.columns) > 16; }
 
 // Calls `visit` with the number of each kernel that may take the batch, a plan for it, and that plan's time.
 template <class Visit>
@@ -77,7 +76,7 @@ void for_each_tile_plan(BatchSize size, Visit visit) {
   for_each_tile_kernel([&](auto kernel) {
     using Shape = typename decltype(kernel)::Shape;
     number++;
-    if (Shape::splits && !may_split(size)) return;
+    if (!Shape::suits(size)) return;
     const Index tiles = TileGrid<Shape>(size).tiles(), most = greater<Index>(size.depth / (2 * Shape::depth), 1);
     Index tried = 0;
     for (const Index blocks : {tiles, device / 2, device, 2 * device, device * Shape::resident_blocks}) {
@@ -98,7 +97,7 @@ template <class Use>
 void with_summation(BatchSize size, Use use) {
   const Index area = size.rows * size.columns;
   if (area >= 3800 * 3800 && size.depth >= 2048) return use(hopper::QuickSummation{}, 1.02);
-  if (size.depth <= 512) return use(hopper::ShortSummation{}, 1.05);
+  if (size.depth <= (area >= 2800 * 2800 ? 4096 : 512)) return use(hopper::ShortSummation{}, 1.05);
   use(hopper::CarefulSummation{}, 1.37);
 }
 
@@ -106,10 +105,10 @@ inline double presplit_time(BatchSize size) {
   const Index tiles =
       ceil_div(size.rows, hopper::cluster_rows) * hopper::cluster_size * ceil_div(size.columns, hopper::Slab::lines);
   const double slabs = ceil_div(size.depth, hopper::Slab::depth);
-  const double splitting = 4e-6 * double(size.rows + size.columns) * double(size.depth + 80);
+  const double splitting = 4e-6 * double(size.rows + size.columns) * double(size.depth + 60);
   double tile = 0;
-  with_summation(size, [&](auto, double slab) { tile = greater(3.5, 2 + slabs * slab); });
-  return size.count * (9.5 + splitting + ceil_div(tiles, multiprocessors()) * tile);
+  with_summation(size, [&](auto, double slab) { tile = 3 + slabs * slab; });
+  return size.count * (7 + splitting + ceil_div(tiles, multiprocessors()) * tile);
 }
 
 template <class Use>

@@ -28,23 +28,24 @@ inline constexpr int multiplying_warps = 2 * warpgroup_warps, storing_warps = wa
 inline constexpr int multiply_threads = 3 * warpgroup_size;
 
 #if ANYWARP_KERNELS_HOPPER
-using RoomForSums = NamedBarrier<1, (multiplying_warps + storing_warps) * warp_size>;
-using Weighed = NamedBarrier<3, storing_warps * warp_size>;
-using SumsLeft = NamedBarrier<2, (multiplying_warps + storing_warps) * warp_size>;
+__device__ __forceinline__ RingStorage& storage() { return shared_storage<RingStorage>(); }
+__device__ __forceinline__ unsigned room_for_sums() { return shared_address(&storage().room_for_sums); }
+__device__ __forceinline__ unsigned sums_left() { return shared_address(&storage().sums_left); }
 
 __device__ __forceinline__ PatchSums& patch_in(int slot, int warp) {
   static_assert(sizeof(Slab) == warpgroup_warps * sizeof(PatchSums));
-  return reinterpret_cast<PatchSums*>(&shared_storage<RingStorage>().slabs[slot])[warp % warpgroup_warps];
+  return reinterpret_cast<PatchSums*>(&storage().slabs[slot])[warp % warpgroup_warps];
 }
 
-// Calls `visit` with the first row and column of each tile that falls to this block.
+// Calls `visit` with the first row and column of each tile that falls to this block, and with how many came before.
 template <class Visit>
 __device__ __forceinline__ void for_each_tile(const SplitProduct& work, Visit visit) {
   constexpr int band = 6;  // Makes the 66 tiles that an H100 has in flight about square.
   const int down = work.a.lines / cluster_rows, across = work.b.lines / Slab::lines;
+  unsigned turn = 0;
   for (int index = blockIdx.y; index < down * across; index += gridDim.y) {
     const TilePosition tile = banded_tile(index, down, across, band);
-    visit(tile.row * cluster_rows + blockIdx.x * Slab::lines, tile.column * Slab::lines);
+    visit(tile.row * cluster_rows + blockIdx.x * Slab::lines, tile.column * Slab::lines, turn++);
   }
 }
 
@@ -60,9 +61,8 @@ __device__ __forceinline__ void keep_pace(const SplitProduct& work, unsigned rou
 }
 
 __device__ __forceinline__ void copy_slabs(const SplitProduct& work, SlabRing ring) {
-  unsigned round = 0;
-  for_each_tile(work, [&](int row, int column) {
-    keep_pace(work, ++round);
+  for_each_tile(work, [&](int row, int column, unsigned turn) {
+    keep_pace(work, turn + 1);
     const Slab* a = work.a.slabs + row / Slab::lines * work.slabs;
     const Slab* b = work.b.slabs + column / Slab::lines * work.slabs;
 #pragma unroll 1
@@ -82,7 +82,8 @@ class TileSums {
   static constexpr unsigned high = offsetof(Slab, high), low = offsetof(Slab, low);
 
  public:
-  __device__ __forceinline__ void multiply(const SplitProduct& work, SlabRing& ring, int warp) {
+  __device__ __forceinline__ void multiply(const SplitProduct& work, SlabRing& ring, int warp, int row, int column,
+                                           unsigned turn) {
     const int stages = (int(work.product.depth()) + Sum::stage - 1) / Sum::stage, warpgroup = warp / warpgroup_warps;
     Sampling sampling(stages);
     float sampled_energy = 0;
@@ -113,14 +114,17 @@ class TileSums {
       const float sum = fmaf(cross_[i], low_weight, total_[i]), lost = fmaf(cross_[i], low_weight, total_[i] - sum);
       total_[i] = sum + fmaf(sum, truncation_allowance, Sum::compensated ? lost + run_[i] : lost);
     }
+    const Findings findings =
+        PatchSums::unscale(total_, work.a.info + row + warp * PatchSums::rows, work.b.info + column, excursion);
 
-    TileNotes& notes = shared_storage<RingStorage>().notes;
     const int slot = warpgroup == 0 ? old_a : old_b;
-    RoomForSums::arrive_and_wait();
-    patch_in(slot, warp).put(total_, excursion, notes, warp);
-    if (threadIdx.x % warpgroup_size == 0) notes.slots[warpgroup] = slot;
+    barrier_arrive(room_for_sums());
+    barrier_wait(room_for_sums(), turn % 2);
+    patch_in(slot, warp).put(total_);
+    if (lane_index() == 0) storage().findings[warp] = findings;
+    if (threadIdx.x % warpgroup_size == 0) storage().sums_slots[warpgroup] = slot;
     fence_async_units();
-    SumsLeft::arrive();
+    barrier_arrive(sums_left());
   }
 
  private:
@@ -160,21 +164,19 @@ class TileSums {
 };
 
 __device__ __forceinline__ void store_tiles(const SplitProduct& work, SlabRing ring, int warp, float least_terms) {
-  TileNotes& notes = shared_storage<RingStorage>().notes;
-  const auto slot_of = [&](int patch) { return notes.slots[patch / warpgroup_warps]; };
-  for_each_tile(work, [&](int row, int column) {
-    TileJudge judge(work, row, column, notes, warp == storing_warps - 1);
-    RoomForSums::arrive();
-    SumsLeft::arrive_and_wait();
-    judge.weigh(patch_in(slot_of(judge.patch()), judge.patch()), notes, least_terms);
-    Weighed::arrive_and_wait();
+  for_each_tile(work, [&](int row, int column, unsigned turn) {
+    barrier_arrive(room_for_sums());
+    TileJudge judge(work, row, column);
+    barrier_wait(sums_left(), turn % 2);
+    judge.weigh(storage().findings, least_terms);
 #pragma unroll 1
     for (int patch = warp; patch < tile_patches; patch += storing_warps) {
-      const PatchSums& sums = patch_in(slot_of(patch), patch);
+      const int slot = storage().sums_slots[patch / warpgroup_warps];
+      const PatchSums& sums = patch_in(slot, patch);
       if (judge.passes(sums, patch)) store_patch(work.product, sums, row + patch * PatchSums::rows, column);
       __syncwarp();
-      ring.release(slot_of(patch));  // A slot has twice as many readers as patches.
-      ring.release(slot_of(patch));
+      ring.release(slot);  // A slot has twice as many readers as it holds patches.
+      ring.release(slot);
     }
   });
 }
@@ -186,8 +188,12 @@ template <class Sum>
 __global__ void __launch_bounds__(ANYWARP_KERNELS_HOPPER ? multiply_threads : warp_size, 1)
     multiply_kernel(SplitProduct work) {
 #if ANYWARP_KERNELS_HOPPER
-  SlabRing ring(shared_address(&shared_storage<RingStorage>()));
-  if (threadIdx.x == 0) ring.initialise(multiplying_warps);
+  SlabRing ring(shared_address(&storage()));
+  if (threadIdx.x == 0) {
+    barrier_init(room_for_sums(), (multiplying_warps + storing_warps) * warp_size);
+    barrier_init(sums_left(), multiplying_warps * warp_size);
+    ring.initialise(multiplying_warps);
+  }
   cluster_arrive();
   cluster_wait();
   admit_next_kernel();
@@ -196,7 +202,7 @@ __global__ void __launch_bounds__(ANYWARP_KERNELS_HOPPER ? multiply_threads : wa
   const int warp = warp_index();
   if (warp < multiplying_warps) {
     grow_registers<224>();
-    for_each_tile(work, [&](int, int) { TileSums<Sum>().multiply(work, ring, warp); });
+    for_each_tile(work, [&](auto... tile) { TileSums<Sum>().multiply(work, ring, warp, tile...); });
   } else {
     shrink_registers<56>();
     if (warp == multiplying_warps + storing_warps) {

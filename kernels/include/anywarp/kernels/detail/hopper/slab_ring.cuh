@@ -12,7 +12,11 @@ struct RingStorage {
 
   Slab slabs[slots];
   std::uint64_t full[slots], empty[slots];
-  TileNotes notes;
+
+  // A finished tile passes to the warps that store it. Its halves lie in two of the slots.
+  std::uint64_t room_for_sums, sums_left;
+  int sums_slots[2];
+  Findings findings[tile_patches];
 };
 
 #if ANYWARP_KERNELS_HOPPER

@@ -8,16 +8,11 @@ namespace anywarp::kernels::detail::hopper {
 
 inline constexpr int tile_patches = Slab::lines / Verdicts::patch_rows;
 
-// What passes between the two kinds of warp, beside the sums.
-struct alignas(16) TileNotes {
-  struct Findings {
-    float energy, peak;
-    Excursion excursion;
-  };
-
-  float row_scales[Slab::lines], column_scales[Slab::lines];
-  Findings findings[tile_patches];
-  int slots[2];  // Where the upper and the lower half of the sums lie.
+// What the multiplying warp saw of a patch.
+struct Findings {
+  float energy, peak;
+  Corner corner;
+  Excursion excursion;
 };
 
 #if ANYWARP_KERNELS_HOPPER
@@ -29,7 +24,8 @@ __device__ __forceinline__ float warp_min(float value) {
   return __uint_as_float(__reduce_min_sync(all_lanes, __float_as_uint(value)));
 }
 
-// 16 x 128 sums. Columns are swizzled, so that the multiplying warps' writes use all the banks.
+// 16 x 128 sums. From the tensor cores, a lane holds two rows 8 apart, and in each a pair of columns out of every 8. In
+// shared memory the columns are swizzled, so that writing them uses all the banks.
 class PatchSums {
  public:
   static constexpr int rows = Verdicts::patch_rows, columns = Verdicts::patch_columns;
@@ -37,32 +33,30 @@ class PatchSums {
 
   __device__ __forceinline__ const float* at(int row, int column) const { return &sums_[row][column ^ row % 4 * 8]; }
 
-  // Undoes the scaling on the way. From the tensor cores, a lane holds two rows 8 apart, and in each a pair of columns
-  // out of every 8.
-  __device__ __forceinline__ void put(const float (&scaled)[per_lane], Excursion excursion, TileNotes& notes,
-                                      int patch) {
-    const int row = lane_index() / 4, column = lane_index() % 4 * 2;
-    const float* row_scale = notes.row_scales + patch * rows + row;
-    const float row_scales[] = {row_scale[0], row_scale[8]};
-    float energies[2] = {}, peaks[2] = {};
+  // Undoes the scaling of the lines that start at `a` and `b`. The corner is right in lane 0.
+  __device__ __forceinline__ static Findings unscale(float (&sums)[per_lane], const LineInfo* a, const LineInfo* b,
+                                                     Excursion excursion) {
+    const float row_scales[] = {a[lane_index() / 4].scale, a[lane_index() / 4 + 8].scale};
+    float peaks[2] = {};
 #pragma unroll
-    for (int group = 0; group < columns / 8; group++) {
-      const Pack<float, 2> column_scales = load_pack<2>(&notes.column_scales[8 * group + column]);
+    for (int first = 0; first < per_lane; first += 4) {
+      const Pack<LineInfo, 2> pair = load_pack<2>(b + 2 * first + lane_index() % 4 * 2);
 #pragma unroll
-      for (int lower = 0; lower < 2; lower++) {
-        Pack<float, 2> pair;
-#pragma unroll
-        for (int i = 0; i < 2; i++) {
-          pair.at[i] = scaled[4 * group + 2 * lower + i] * (row_scales[lower] * column_scales.at[i]);
-          energies[i] = fmaf(pair.at[i], pair.at[i], energies[i]);
-          peaks[i] = fmaxf(peaks[i], fabsf(pair.at[i]));
-        }
-        store_pack(&sums_[row + 8 * lower][(column + group % 4 * 8) ^ row % 4 * 8] + group / 4 * 32, pair);
+      for (int i = 0; i < 4; i++) {
+        sums[first + i] *= row_scales[i / 2] * pair.at[i % 2].scale;
+        peaks[i % 2] = fmaxf(peaks[i % 2], fabsf(sums[first + i]));
       }
     }
-    const TileNotes::Findings findings{warp_sum(energies[0] + energies[1]), warp_max(fmaxf(peaks[0], peaks[1])),
-                                       excursion};
-    if (lane_index() == 0) notes.findings[patch] = findings;
+    return {warp_sum(energy_of(sums)), warp_max(fmaxf(peaks[0], peaks[1])), {sums[0], sums[1], sums[2]}, excursion};
+  }
+
+  __device__ __forceinline__ void put(const float (&sums)[per_lane]) {
+    const int row = lane_index() / 4, column = lane_index() % 4 * 2;
+#pragma unroll
+    for (int i = 0; i < per_lane; i += 2) {
+      float* target = &sums_[row + i / 2 % 2 * 8][(column + i / 4 % 4 * 8) ^ row % 4 * 8];
+      store_pack(target + i / 16 * 32, Pack<float, 2>{sums[i], sums[i + 1]});
+    }
   }
 
  private:
@@ -74,45 +68,38 @@ class TileJudge {
  public:
   static constexpr int lanes_per_patch = warp_size / tile_patches;
 
-  // Reads what the split found out, and passes on the scales if this warp `writes` the notes.
-  __device__ __forceinline__ TileJudge(const SplitProduct& work, int row, int column, TileNotes& notes, bool writes)
+  // Reads what the split found out.
+  __device__ __forceinline__ TileJudge(const SplitProduct& work, int row, int column)
       : work_(work), row_(row), column_(column), a_(work.a.censuses[row / Strip::lines + patch()]) {
     static_assert(Strip::lines == PatchSums::rows);
     constexpr float least_scale = 0x1p-98F;  // Scaled products are 2^-28 or more.
     const Lines rows(work.a.info + row), columns(work.b.info + column);
 #pragma unroll
     for (int i = 0; i < PatchSums::columns / Strip::lines; i++) b_ += work.b.censuses[column / Strip::lines + i];
-    if (writes) {
-      store_pack(&notes.row_scales[4 * lane_index()], rows.scales);
-      store_pack(&notes.column_scales[4 * lane_index()], columns.scales);
-    }
     const float floor = fmaxf(rows.highest_floor, warp_max(columns.highest_floor));
     has_floors_ = __ballot_sync(all_lanes, floor > 0);
     precise_ = (rows.least_scale * warp_min(columns.least_scale) >= least_scale) &
                (floor <= floor_per_tiny_value * most_tiny_share * depth());
   }
 
-  __device__ __forceinline__ static int patch() { return lane_index() / lanes_per_patch; }
-
-  // `sums` are those of the lane's own patch.
-  __device__ __forceinline__ void weigh(const PatchSums& sums, const TileNotes& notes, float least_terms) {
-    const TileNotes::Findings found = notes.findings[patch()];
+  __device__ __forceinline__ void weigh(const Findings (&findings)[tile_patches], float least_terms) {
+    const Findings found = findings[patch()];
     const Evidence evidence{a_,
                             b_,
                             depth(),
                             found.energy,
                             found.peak,
-                            {*sums.at(0, 0), *sums.at(0, 1), *sums.at(1, 0)},
+                            found.corner,
                             found.excursion,
                             &work_.product.a(row_ + patch() * PatchSums::rows, 0),
                             &work_.product.b(column_, 0)};
     doubts_ = __ballot_sync(all_lanes, !precise_ || !evidence.trusted(least_terms));
   }
 
-  // Records the verdict on any one patch.
-  __device__ __forceinline__ bool passes(const PatchSums& sums, int any_patch) const {
-    const unsigned lanes = ((1U << lanes_per_patch) - 1) << any_patch * lanes_per_patch;
-    const int row = row_ + any_patch * PatchSums::rows;
+  // Records the verdict on a patch.
+  __device__ __forceinline__ bool passes(const PatchSums& sums, int which) const {
+    const unsigned lanes = ((1U << lanes_per_patch) - 1) << which * lanes_per_patch;
+    const int row = row_ + which * PatchSums::rows;
     const bool done = (doubts_ & lanes) == 0 && ((has_floors_ & lanes) == 0 || clear_of_floors(sums, row));
     if (lane_index() == 0) work_.verdicts.at(row, column_) = done ? Verdict::done : Verdict::rejected;
     return done;
@@ -121,20 +108,19 @@ class TileJudge {
  private:
   // A lane's four of 128 lines.
   struct Lines {
-    Pack<float, 4> scales;
     float least_scale = INFINITY, highest_floor = 0;
 
     __device__ __forceinline__ explicit Lines(const LineInfo* first) {
 #pragma unroll
       for (int i = 0; i < 4; i++) {
         const LineInfo info = first[4 * lane_index() + i];
-        scales.at[i] = info.scale;
         least_scale = fminf(least_scale, info.scale);
         highest_floor = fmaxf(highest_floor, info.floor);
       }
     }
   };
 
+  __device__ __forceinline__ static int patch() { return lane_index() / lanes_per_patch; }
   __device__ __forceinline__ float depth() const { return float(int(work_.product.depth())); }
 
   __device__ __forceinline__ bool clear_of_floors(const PatchSums& sums, int first_row) const {

@@ -50,11 +50,12 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) dots_k
 
 template <int Side>
 struct DotsShape {
-  static constexpr int rows = Side, columns = Side, threads = 256, stages = 1, resident_blocks = 2;
+  static constexpr int rows = Side, columns = Side, threads = 256, launched_threads = threads, stages = 1,
+                       resident_blocks = 2;
   static constexpr int depth = 16 / Side * threads;  // A thread has 32 values in flight.
   using Storage = SumTile<double, 4, 4, threads / warp_size, threads>;
 
-  static constexpr bool splits = false;
+  static bool suits(BatchSize size) { return greater(size.rows, size.columns) <= 2 * Side; }
   static double work(Index tile_depth, int /*tile_columns*/) { return double(tile_depth) / depth; }  // In stages.
   static auto kernel() { return dots_kernel<DotsShape>; }
 };

@@ -21,17 +21,17 @@ struct ExactShape {
   static constexpr int rows = Rows, columns = Columns, depth = Depth, stages = StageCount, resident_blocks = Resident;
   static constexpr int warp_rows = WarpRows, warp_columns = WarpColumns, layers = Layers;
   static constexpr int warps_down = Rows / WarpRows, warps_across = Columns / WarpColumns;
-  static constexpr int threads = warps_down * warps_across * Layers * warp_size;
+  static constexpr int threads = warps_down * warps_across * Layers * warp_size, launched_threads = threads;
 
   union Storage {
     Stage<ExactShape> stages[StageCount];
     SumTile<double, Rows, Columns, Layers, threads> sums;
   };
 
-  static constexpr bool splits = false;
+  static bool suits(BatchSize /*size*/) { return true; }
   // In stages of the whole width.
   static double work(Index tile_depth, int tile_columns) {
-    const int multiplied = warps_across == 1 ? lesser(greater(tile_columns, Columns / 2 + 8), Columns) : Columns;
+    const int multiplied = Columns == 32 && tile_columns <= 24 ? 24 : Columns;
     return double(round_up(tile_depth, 8) * multiplied) / (Depth * Columns);
   }
   static auto kernel() { return exact_kernel<ExactShape>; }
@@ -55,30 +55,26 @@ class ExactSums {
   __device__ __forceinline__ int row() const { return row_; }
   __device__ __forceinline__ int column() const { return column_; }
   __device__ __forceinline__ int layer() const { return layer_; }
-  __device__ __forceinline__ bool reaches(int warps_column) const { return warps_column < columns_; }
+  __device__ __forceinline__ bool idle() const { return columns_ <= 0; }
   __device__ __forceinline__ double at(int i, int j, int n) const { return sums_[i][j][n]; }
 
   // `left` is the depth from this stage on.
   template <class AnyStage>
   __device__ __forceinline__ void add(const AnyStage& stage, int left) {
-    add_as_far_as<across>(stage, lesser(left, Shape::depth));
+    if (idle()) return;
+    if constexpr (across == 4) {  // Tiles of 17 to 24 columns are common.
+      if (columns_ <= 24) return add_steps<3>(stage, left);
+    }
+    if (across > 4 || left < Shape::depth) return add_steps<across>(stage, left);
+#pragma unroll
+    for (int k = 0; k < Shape::depth; k += Shape::layers * step) add_step<across>(stage, k + layer_ * step);
   }
 
  private:
-  // A wide warp leaves out the columns that the tile lacks.
   template <int Across, class AnyStage>
-  __device__ __forceinline__ void add_as_far_as(const AnyStage& stage, int depth) {
-    if (!reaches(8 * (Across - 1))) {
-      if constexpr (Across > across / 2 + 1) return add_as_far_as<Across - 1>(stage, depth);
-      if (!reaches(0)) return;
-    }
-    if (Across == across && depth == Shape::depth) {
-#pragma unroll
-      for (int k = 0; k < Shape::depth; k += Shape::layers * step) add_step<Across>(stage, k + layer_ * step);
-    } else {
+  __device__ __forceinline__ void add_steps(const AnyStage& stage, int left) {
 #pragma unroll 1
-      for (int k = layer_ * step; k < depth; k += Shape::layers * step) add_step<Across>(stage, k);
-    }
+    for (int k = layer_ * step; k < lesser(left, Shape::depth); k += Shape::layers * step) add_step<Across>(stage, k);
   }
 
   template <int Across, class AnyStage>

@@ -4,9 +4,9 @@
 // largest are summed, smallest first. The tensor cores round towards zero, so they sum only one stage, 32 terms, and
 // the stages are added in ordinary FP32.
 //
-// A tile is 128 rows tall. Each of two warpgroups splits its 64 lines of a into registers, and half of b into shared
-// memory. They take turns: while one multiplies, the other splits. A tile that is not trusted is
-// computed again exactly.
+// A tile is 128 rows tall. Two warpgroups each split 64 lines of a into their registers, and take turns: while one
+// multiplies, the other adds and splits. A third fetches the operands and splits b into shared memory. A tile that is
+// not trusted is computed again exactly.
 #pragma once
 
 #include "exact.cuh"
@@ -14,14 +14,19 @@
 
 namespace anywarp::kernels::detail {
 
-template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) fused_kernel(SlicedBatch<Shape> work);
+// With fewer terms a split errs as much as FP32 does, and with fewer lines memory bounds the exact kernel too.
+inline bool may_split(BatchSize size) { return size.depth >= 48 && lesser(size.rows, size.columns) > 16; }
 
-template <int Columns, int StageCount, int Resident>
+template <class Shape>
+__global__ void __launch_bounds__(Shape::launched_threads, Shape::resident_blocks)
+    fused_kernel(SlicedBatch<Shape> work);
+
+template <int Columns, int StageCount>
 struct FusedShape {
-  static constexpr int rows = 128, columns = Columns, depth = 32, stages = StageCount, resident_blocks = Resident;
+  static constexpr int rows = 128, columns = Columns, depth = 32, stages = StageCount, resident_blocks = 1;
   static constexpr int threads = 2 * warpgroup_size, warps = threads / warp_size, pieces = 3;
-  using Exact = ExactShape<rows, Columns, depth, Columns / 2, 32, 1, 3, Resident>;
+  static constexpr int launched_threads = threads + warpgroup_size;
+  using Exact = ExactShape<rows, Columns, depth, Columns / 2, 32, 1, 3, 1>;
 
   struct Storage {
     union {
@@ -32,11 +37,11 @@ struct FusedShape {
       SumTile<float, rows, Columns, 1, threads> sums;
       typename Exact::Storage exact;
     };
-    float b_surveys[3][threads];
+    float b_surveys[3][warpgroup_size];
     float tallies[warps][10];
   };
 
-  static constexpr bool splits = true;
+  static bool suits(BatchSize size) { return may_split(size); }
   static double work(Index tile_depth, int /*tile_columns*/) { return ceil_div(tile_depth, depth); }  // In stages.
   static auto kernel() { return fused_kernel<FusedShape>; }
 };
@@ -60,14 +65,13 @@ __device__ __forceinline__ void tally(typename Shape::Storage& storage, float (&
 template <class Shape>
 class FusedTile {
   static constexpr int columns = Shape::columns, pieces = Shape::pieces, steps = Shape::depth / 16;
-  static constexpr int b_parts = Shape::threads / columns;  // How many threads share a line of b.
+  static constexpr int b_parts = warpgroup_size / columns;  // How many threads share a line of b.
   static constexpr float least_terms = 16;
 
  public:
   __device__ __forceinline__ FusedTile(const Product& tile, typename Shape::Storage& storage)
       : tile_(tile),
         storage_(storage),
-        ring_(tile, storage.operands.stages),
         warp_(warp_index()),
         stages_((int(tile.depth()) + Shape::depth - 1) / Shape::depth),
         sampling_(stages_) {}
@@ -75,41 +79,50 @@ class FusedTile {
   // Leaves the tile's sums in storage.sums, and tells whether they are trusted.
   __device__ __forceinline__ bool multiply() {
     const bool leads = warp_ < warpgroup_warps;
-#pragma unroll 1
-    for (int stage = 0; stage < Shape::stages - 1; stage++) ring_.fetch_next();
-    await_copies<Shape::stages - 2>();
-    __syncthreads();
+    await_round();
     if (leads) split_a(0);
-    split_b(0);
 
     // In round r the leader multiplies stage r and then splits its a of r + 1; the other splits its a of r first.
 #pragma unroll 1
     for (int round = 0; round < stages_; round++) {
-      await_copies<Shape::stages - 3>();
-      fence_async_units();
-      __syncthreads();
-      if (!leads) {
-        ring_.fetch_next();
-        prepare(round);
-        if (round + 1 < stages_) split_b(round + 1);
-      }
+      await_round();
+      if (!leads) prepare(round);
       start_run(round);
-      if (leads) ring_.fetch_next();
       wgmma_wait<0>(run_);
-      if (leads) {
-        prepare(round + 1);
-        if (round + 1 < stages_) split_b(round + 1);
-      }
+      if (leads) prepare(round + 1);
     }
     if (!leads) add_run();
-    storage_.b_surveys[0][threadIdx.x] = b_survey_.magnitude;
-    storage_.b_surveys[1][threadIdx.x] = b_survey_.energy;
-    storage_.b_surveys[2][threadIdx.x] = b_survey_.nonzeros;
-    __syncthreads();
+    await_round();
     return conclude();
   }
 
+  // The third warpgroup's part. Before round r it has split stage r of b, and stage r + 1 has arrived.
+  __device__ __forceinline__ void feed() {
+    StageRing<Shape, warpgroup_size> ring(tile_, storage_.operands.stages);
+#pragma unroll 1
+    for (int stage = 1; stage < Shape::stages; stage++) ring.fetch_next();
+    await_copies<Shape::stages - 2>();
+    await_round();
+#pragma unroll 1
+    for (int stage = 0; stage < stages_; stage++) {
+      split_b(stage);
+      fence_async_units();
+      await_copies<Shape::stages - 3>();
+      await_round();
+      ring.fetch_next();
+    }
+    storage_.b_surveys[0][b_thread()] = b_survey_.magnitude;
+    storage_.b_surveys[1][b_thread()] = b_survey_.energy;
+    storage_.b_surveys[2][b_thread()] = b_survey_.nonzeros;
+    await_round();
+  }
+
  private:
+  // Unlike __syncthreads(), this barrier may be reached from different places.
+  __device__ __forceinline__ static void await_round() { asm volatile("barrier.sync 1;" ::: "memory"); }
+
+  __device__ __forceinline__ static int b_thread() { return threadIdx.x % warpgroup_size; }
+
   __device__ __forceinline__ void prepare(int stage) {
     add_run();
     if (stage == stages_) return;
@@ -134,7 +147,7 @@ class FusedTile {
 
   // A word pairs depths k and k + 4, in both operands, so that reading a meets no bank conflict.
   __device__ __forceinline__ void split_a(int stage) {
-    const auto& raw = ring_[stage].a;
+    const auto& raw = storage_.operands.stages[unsigned(stage) % Shape::stages].a;
     const int line = warp_ * 16 + lane_index() / 4, k = lane_index() % 4;
     float values[4 * steps][2];
     const auto read = [&](bool along_depth) {
@@ -157,8 +170,8 @@ class FusedTile {
 
   __device__ __forceinline__ void split_b(int stage) {
     constexpr int groups = Shape::depth / 8 / b_parts;
-    const auto& raw = ring_[stage].b;
-    const int line = threadIdx.x % columns, first_group = threadIdx.x / columns * groups;
+    const auto& raw = storage_.operands.stages[unsigned(stage) % Shape::stages].b;
+    const int line = b_thread() % columns, first_group = b_thread() / columns * groups;
     Pack<float, 4> values[2 * groups];
     if (runs_along_depth(tile_.b)) {
 #pragma unroll
@@ -221,7 +234,7 @@ class FusedTile {
     }
     if (threadIdx.x < columns) {
       LineSurvey line;
-      for (int i = threadIdx.x; i < Shape::threads; i += columns) {
+      for (int i = threadIdx.x; i < warpgroup_size; i += columns) {
         line += {storage_.b_surveys[0][i], storage_.b_surveys[1][i], storage_.b_surveys[2][i]};
       }
       b = Census::of(line);
@@ -247,7 +260,6 @@ class FusedTile {
 
   const Product& tile_;
   typename Shape::Storage& storage_;
-  StageRing<Shape> ring_;
   const int warp_, stages_;
   Sampling sampling_;
   float running_energy_ = 0;
@@ -272,12 +284,18 @@ __device__ __forceinline__ bool finish_slices(const SlicedBatch<Shape>& work, co
 }
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) fused_kernel(SlicedBatch<Shape> work) {
+__global__ void __launch_bounds__(Shape::launched_threads, Shape::resident_blocks)
+    fused_kernel(SlicedBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
     auto& storage = shared_storage<typename Shape::Storage>();
     const Product tile = work.tile(), slice = work.slice_of(tile);
     admit_next_kernel();
     await_earlier_kernel();
+    if (warp_index() >= Shape::warps) {
+      shrink_registers<72>();
+      return FusedTile<Shape>(slice, storage).feed();
+    }
+    grow_registers<216>();
     const bool trusted = FusedTile<Shape>(slice, storage).multiply();
     if (work.slices > 1) {
       if (finish_slices(work, tile, trusted)) return;

@@ -19,17 +19,6 @@ inline constexpr int warpgroup_warps = 4, warpgroup_size = warpgroup_warps * war
 // a sum that is exact.
 inline constexpr float truncation_allowance = 0x1p-25F;
 
-// A barrier for some of a block's warps, of which some need not wait.
-template <int Number, int Threads>
-struct NamedBarrier {
-  __device__ __forceinline__ static void arrive() {
-    asm volatile("barrier.arrive %0, %1;" ::"n"(Number), "n"(Threads) : "memory");
-  }
-  __device__ __forceinline__ static void arrive_and_wait() {
-    asm volatile("barrier.sync %0, %1;" ::"n"(Number), "n"(Threads) : "memory");
-  }
-};
-
 // A block's warpgroups share out its registers.
 template <int Count>
 __device__ __forceinline__ void shrink_registers() {

@@ -115,8 +115,8 @@ class alignas(16) SumSquare {
   float sums_[side * (side + 8)];
 };
 
-template <int Rows, int Columns, int WarpColumns, int StageCount, int Resident>
-struct ShallowShape : ExactShape<Rows, Columns, 32, SumSquare::side, WarpColumns, 1, StageCount, Resident> {
+template <int Rows, int Columns, int StageCount, int Resident>
+struct ShallowShape : ExactShape<Rows, Columns, 32, SumSquare::side, SumSquare::side, 1, StageCount, Resident> {
   struct Storage {
     Stage<ShallowShape> stages[StageCount];
     SumSquare squares[ShallowShape::threads / warp_size];
@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallo
     constexpr int side = SumSquare::side;
     auto& storage = shared_storage<typename Shape::Storage>();
     TileCursor<Shape> cursor(walk), ahead(walk);
-    StageRing<Shape> stages(ahead.take(), storage.stages);
+    StageRing<Shape, Shape::threads, /*RereadsB=*/true> stages(ahead.take(), storage.stages);
     const auto fetch_next = [&] {
       if (stages.exhausted() && !ahead.ended()) stages.go_on_to(ahead.take());
       stages.fetch_next();
@@ -149,12 +149,9 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallo
         sums.add(storage.stages[place], left);
         place = place + 1 == Shape::stages ? 0 : place + 1;
       }
-#pragma unroll
-      for (int column = 0; column < Shape::warp_columns; column += side) {
-        if (!sums.reaches(column)) break;
-        storage.squares[warp_index()].store(tile.part(sums.row(), sums.column() + column, side, side),
-                                            [&](int i, int j, int n) { return float(sums.at(i, column / 8 + j, n)); });
-      }
+      if (sums.idle()) continue;
+      storage.squares[warp_index()].store(tile.part(sums.row(), sums.column(), side, side),
+                                          [&](int i, int j, int n) { return float(sums.at(i, j, n)); });
     }
   }
 }

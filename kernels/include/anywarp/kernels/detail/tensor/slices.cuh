@@ -13,10 +13,10 @@
 
 namespace anywarp::kernels::detail {
 
-// Tiles are never wider than they are tall, so the operand with more lines becomes a.
-inline Batch upright(const Batch& batch) {
-  return batch.first.c.rows >= batch.first.c.columns ? batch : batch.transposed();
-}
+// Tiles are never wider than they are tall, so a product with few rows is turned. With many, it is worth more that
+// tiles follow one another along the rows of c.
+inline bool is_upright(BatchSize size) { return size.rows >= lesser<Index>(size.columns, 1024); }
+inline Batch upright(const Batch& batch) { return is_upright(size_of(batch)) ? batch : batch.transposed(); }
 
 // The tiles of an upright product. They share out its columns evenly, in eights.
 template <class Shape>
@@ -24,12 +24,12 @@ struct TileGrid {
   Index down, across, count;
   int tile_columns;
 
-  explicit TileGrid(BatchSize size)
-      : down(ceil_div(greater(size.rows, size.columns), Shape::rows)),
-        across(ceil_div(lesser(size.rows, size.columns), Shape::columns)),
-        count(size.count),
-        tile_columns(
-            int(lesser<Index>(round_up(ceil_div(lesser(size.rows, size.columns), across), 8), Shape::columns))) {}
+  explicit TileGrid(BatchSize size) : count(size.count) {
+    if (!is_upright(size)) std::swap(size.rows, size.columns);
+    down = ceil_div(size.rows, Shape::rows);
+    across = ceil_div(size.columns, Shape::columns);
+    tile_columns = int(lesser<Index>(round_up(ceil_div(size.columns, across), 8), Shape::columns));
+  }
 
   Index tiles() const { return down * across * count; }
 };
@@ -167,7 +167,7 @@ class SlicedPlan {
                             int(slices_ - stages_ % slices_),
                             nullptr};
     const Launch launch{"sgemm", dim3(unsigned(grid_.down * grid_.across * slices_), unsigned(batch.count)),
-                        Shape::threads, stream, sizeof(typename Shape::Storage)};
+                        Shape::launched_threads, stream, sizeof(typename Shape::Storage)};
     if (slices_ == 1) return launch.early(true, Shape::kernel(), work);
     const Workspace workspace("sgemm", workspace_bytes(), stream);
     work.workspace = workspace.at<double>();

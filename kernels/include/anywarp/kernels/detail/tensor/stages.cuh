@@ -22,7 +22,7 @@ struct alignas(16) OperandStage {
 };
 
 // In memory a stage is a number of contiguous stretches: its lines, or its depths.
-template <int Lines, int Depth, int Threads>
+template <int Lines, int Depth, int Threads, bool Reread = false>
 class OperandFetcher {
   using Stage = OperandStage<Lines, Depth>;
 
@@ -31,7 +31,7 @@ class OperandFetcher {
       : along_depth_(runs_along_depth(operand)), lines_(int(operand.rows)) {
     stride_ = !along_depth_ ? operand.column_stride : lines_ > 1 ? operand.row_stride : 0;
     packed_ = holds_packs<4>(operand.data, stride_) && (along_depth_ ? int(operand.columns) : lines_) % 4 == 0;
-    const unsigned first = threadIdx.x * (packed_ ? 4 : 1);
+    const unsigned first = threadIdx.x % Threads * (packed_ ? 4 : 1);
     stretch_ = along_depth_ ? first / Depth : first / Lines;
     start_ = along_depth_ ? first % Depth : first % Lines;
     next_ = operand.data + stretch_ * stride_ + start_;
@@ -67,7 +67,7 @@ class OperandFetcher {
     const float* source = next_;
 #pragma unroll
     for (int i = 0; i < Stretches; i += spacing) {
-      copy_async_or_zero<Access>(i < stretches_left, target + i * Pitch, source);
+      copy_async_or_zero<Access, Reread>(i < stretches_left, target + i * Pitch, source);
       source += spacing * stride_;
     }
   }
@@ -85,7 +85,7 @@ struct Stage {
 };
 
 // Stages take turns in Shape::stages places.
-template <class Shape>
+template <class Shape, int Threads = Shape::threads, bool RereadsB = false>
 class StageRing {
  public:
   __device__ __forceinline__ StageRing(const Product& tile, Stage<Shape>* places)
@@ -115,8 +115,8 @@ class StageRing {
   }
 
  private:
-  OperandFetcher<Shape::rows, Shape::depth, Shape::threads> a_;
-  OperandFetcher<Shape::columns, Shape::depth, Shape::threads> b_;
+  OperandFetcher<Shape::rows, Shape::depth, Threads> a_;
+  OperandFetcher<Shape::columns, Shape::depth, Threads, RereadsB> b_;
   int left_, place_ = 0;
   Stage<Shape>* places_;
 };

@@ -5,8 +5,8 @@
 //   - few terms matter, as with a band, a sparse operand, or powers that grow along the depth;
 //   - the sums stay small, as with alternating signs, a residual, or a matrix and its inverse;
 //   - the sums grow and come back, as with a ramp, and each rounding on the way up is undone on the way down;
-//   - every term is nearly the same round number, as with 0.1 * 10, or a scaled Hadamard matrix and its inverse.
-// It also wins by luck where its error rests on a few draws: where all results are alike, as with constants, or a few
+//   - the terms hardly vary in size, as with constants or a scaled Hadamard matrix, so that roundings repeat.
+// It also wins by luck where its error rests on a few draws: where all results are alike, or a few
 // outweigh the rest, as in the corner of a Hilbert matrix.
 // Nothing short of the exact sum is safe there. So the kernels measure how far a patch is from random data in each of
 // these ways, and one that is far is computed again in float64. All "energies" are sums of squares.
@@ -51,7 +51,7 @@ struct alignas(16) Census {
 
   // How many values of a line share its weight: n, if n are alike and the rest are far smaller.
   __device__ __forceinline__ float spread() const { return __fdividef(squared_magnitudes, energy); }
-  __device__ __forceinline__ bool flat() const { return spread() * lines > 0.999F * nonzeros; }
+  __device__ __forceinline__ bool flat() const { return spread() * lines > 0.995F * nonzeros; }
 };
 
 // The mean energy of the running sums over that of the results: 1/2 on random data, 1/3 on positive.
@@ -115,19 +115,14 @@ struct Evidence {
   Excursion excursion;
   const float *a_first, *b_first;
 
-  // Whether each step of an FP32 sum of such terms would round to within a few units of the term's own last place.
-  __device__ __forceinline__ bool nearly_round(float x, float y) const {
-    const float sum = __fmul_rn(x * y, depth / 4), step = fmaf(x, y, sum) - sum, lost = fmaf(x, y, -step);
-    return lost != 0 && fabsf(lost) < 0x1p-22F * fabsf(step);
-  }
-
   __device__ __forceinline__ bool open_to_luck(float results, bool one_sign) const {
     constexpr float many_results = 1024;
     if (results >= many_results && (one_sign ? 12 : 3) * peak * peak > energy) return true;
-    if (!a.flat() || !b.flat()) return corner.repeats();
-    const float x = *a_first, y = *b_first;
-    const bool exact = double{x} * y * depth == corner.first;  // As with matrices of ones.
-    return nearly_round(x, y) || (corner.repeats() && !exact);
+    if (a.flat() && b.flat()) {
+      const bool exact = double{*a_first} * *b_first * depth == corner.first;  // As with matrices of ones.
+      return !(exact && corner.repeats());
+    }
+    return corner.repeats() || (one_sign && (a.flat() || b.flat()));
   }
 
   // A patch is trusted if each of its threads trusts it. The tests fail on a NaN, and so on any operand that is not
