@@ -29,10 +29,11 @@ function(patch_cccl header)
   file(WRITE ${share}/cccl/${header} "${text}")
 endfunction()
 
-# Programs see __NVCC__, but CCCL would take it as leave to use nvcc's own extensions.
+# Programs see nvcc, but CCCL would take that as leave to use nvcc's own extensions.
 foreach(header cuda/std/__cccl/compiler.h nv/target)
-  patch_cccl(${header} "defined(__NVCC__)" "0")
+  patch_cccl(${header} "defined(__NVCC__)" "0" "defined(__CUDA__)" "defined(__ANYWARP_CUDA__)")
 endforeach()
+patch_cccl(cuda/__ptx/ptx_helper_functions.h "defined(__CUDA__)" "defined(__ANYWARP_CUDA__)")
 
 # clang rejects host-only deduction guides.
 patch_cccl(cuda/std/string_view "_CCCL_HOST basic_string_view(::std::" "basic_string_view(::std::")

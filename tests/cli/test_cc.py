@@ -288,3 +288,34 @@ def test_library_stays_known_when_its_files_are_gone(project):
 def test_macro_of_an_option_that_a_system_header_changes(project):
     project.write("a.cu", "static_assert(_XOPEN_SOURCE == 700);")
     assert project.cc("-c", "a.cu", "-D_XOPEN_SOURCE=600").stderr == ""
+
+
+def test_host_that_calls_a_device_function_is_told(project):
+    project.write(
+        "a.cu", "__device__ int one() { return 1; }\nint main() { auto address = one; return address() - 1; }"
+    )
+    assert "host code has called the __device__ function one" in project.run("a.cu", status=1).stderr
+
+
+def test_thread_index_on_the_host_compiles_but_does_not_link(project):
+    project.write("a.cu", "__host__ __device__ int own() { return threadIdx.x; }\nint main() { return own(); }")
+    project.cc("-c", "a.cu")
+    assert "exist only in device code" in project.cc("a.o", status=125).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "int main() { return one(); }",
+        "int main() { return sizeof(one()) + (one)(); }",
+        "int main() { return sizeof(Functor{}()) + Functor{}(); }",
+        "template <class T> int get() { return one(); } int main() { return get<int>(); }",
+        "template <class T> __host__ __device__ int get() { return one(); } int main() { return get<int>(); }",
+        "int main() { return [] { return one(); }(); }",
+        "template <class F> auto get(F f) -> decltype(f()); __global__ void kernel() { get(Functor{}); }",
+    ],
+)
+def test_call_across_sides_that_nvcc_refuses(project, text):
+    start = "__device__ int one() { return 1; } struct Functor { __device__ int operator()() { return 1; } };\n"
+    project.write("a.cu", start + text)
+    assert "__ function" in project.cc("-c", "a.cu", status=125).stderr

@@ -10,7 +10,7 @@
 #include "anywarp/api/kernel_overloads.h"
 #include "anywarp/api/overloads.h"
 #endif
-#ifdef __CUDA__
+#ifdef __ANYWARP_CUDA__
 #include "anywarp/api/texture_fetch.h"
 #endif
 

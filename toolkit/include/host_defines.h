@@ -2,7 +2,7 @@
 #ifndef __HOST_DEFINES_H__
 #define __HOST_DEFINES_H__
 
-#ifdef __CUDA__
+#ifdef __ANYWARP_CUDA__
 
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))

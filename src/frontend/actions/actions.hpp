@@ -4,6 +4,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Sema/Sema.h>
+#include <llvm/IR/Function.h>
 
 #include <set>
 
@@ -12,9 +13,13 @@
 
 namespace anywarp::frontend {
 
+// As each class is completed.
+void describe_lambda(clang::TagDecl& tag);
+
 // Before code is made.
 void warn_as_asked(clang::Sema& sema, const std::vector<clang::Decl*>& declarations, const WarningRules& rules);
 void trust_casts(clang::ASTContext& context, const std::vector<clang::Decl*>& declarations);
+void hide_device_bodies(const std::vector<clang::FunctionDecl*>& used);  // See trap_device_calls.cpp.
 
 // After the device's code is made.
 void refuse_foreign_letters(clang::Sema& sema, clang::CodeGenerator& code);
@@ -22,5 +27,12 @@ void trap_host_calls(clang::CodeGenerator& code, const std::set<clang::SourceLoc
 void shape_clusters(clang::Sema& sema, clang::CodeGenerator& code);
 std::unique_ptr<Declarer> find_declarations(clang::CodeGenerator& code);
 void keep_variables(clang::Sema& sema, clang::CodeGenerator& code);
+
+// After the host's code is made.
+void trap_device_calls(clang::CodeGenerator& code);
+
+// For the traps. The first leaves a declaration, and the second gives the one block of a private function.
+void clear_function(llvm::Function& function);
+llvm::BasicBlock* redefine_function(llvm::Function& function, const char* prefix);
 
 }  // namespace anywarp::frontend

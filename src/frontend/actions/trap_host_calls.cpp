@@ -14,14 +14,9 @@ void trap_host_calls(clang::CodeGenerator& code, const std::set<clang::SourceLoc
     const auto* callee = llvm::dyn_cast_or_null<clang::FunctionDecl>(code.GetDeclForMangledName(function.getName()));
     const auto is_named = [&](const clang::FunctionDecl* each) { return callees.contains(each->getLocation()); };
     if (!callee || callee->hasAttr<clang::CUDADeviceAttr>() || llvm::none_of(callee->redecls(), is_named)) continue;
-    function.deleteBody();
-    function.setComdat(nullptr);
-    function.setLinkage(llvm::GlobalValue::InternalLinkage);
-    function.setAttributes(function.getAttributes().removeFnAttributes(module.getContext()));
-    function.setName("__anywarp_host_" + function.getName());
 
     const clang::PresumedLoc place = callee->getASTContext().getSourceManager().getPresumedLoc(callee->getLocation());
-    llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", &function));
+    llvm::IRBuilder<> builder(redefine_function(function, "__anywarp_host_"));
     llvm::Type* text = builder.getPtrTy();
     const auto fail = module.getOrInsertFunction("__assertfail", builder.getVoidTy(), text, text, builder.getInt32Ty(),
                                                  text, builder.getInt64Ty());
@@ -29,11 +24,6 @@ void trap_host_calls(clang::CodeGenerator& code, const std::set<clang::SourceLoc
                               builder.CreateGlobalString(place.getFilename()), builder.getInt32(place.getLine()),
                               builder.CreateGlobalString(callee->getQualifiedNameAsString()), builder.getInt64(1)});
     builder.CreateUnreachable();
-    // A call that is taken to have no effect would be deleted.
-    for (llvm::User* user : function.users()) {
-      if (auto* call = llvm::dyn_cast<llvm::CallBase>(user))
-        call->setAttributes(call->getAttributes().removeFnAttributes(module.getContext()));
-    }
   }
 }
 

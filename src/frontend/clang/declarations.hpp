@@ -2,16 +2,21 @@
 #pragma once
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/DeclGroup.h>
 
 #include <functional>
 
+#include "frontend/actions/actions.hpp"
+
 namespace anywarp::frontend {
 
-class Declarations : public clang::ASTConsumer {
+class Declarations : public clang::ASTConsumer, clang::ASTMutationListener {
  public:
   // Those at the top level, and every function that was instantiated.
   const std::vector<clang::Decl*>& all() const { return all_; }
+
+  const std::vector<clang::FunctionDecl*>& used_functions() const { return used_functions_; }
 
   void replay_to(clang::ASTConsumer& consumer) {
     // Making code loads more from a precompiled header, which lengthens the list.
@@ -42,7 +47,10 @@ class Declarations : public clang::ASTConsumer {
   void HandleInlineFunctionDefinition(clang::FunctionDecl* function) override {
     tell(&Consumer::HandleInlineFunctionDefinition, function);
   }
-  void HandleTagDeclDefinition(clang::TagDecl* tag) override { tell(&Consumer::HandleTagDeclDefinition, tag); }
+  void HandleTagDeclDefinition(clang::TagDecl* tag) override {
+    describe_lambda(*tag);
+    tell(&Consumer::HandleTagDeclDefinition, tag);
+  }
   void HandleTagDeclRequiredDefinition(const clang::TagDecl* tag) override {
     tell(&Consumer::HandleTagDeclRequiredDefinition, tag);
   }
@@ -54,14 +62,20 @@ class Declarations : public clang::ASTConsumer {
   }
   void HandleVTable(clang::CXXRecordDecl* record) override { tell(&Consumer::HandleVTable, record); }
 
+  void DeclarationMarkedUsed(const clang::Decl* used) override {
+    if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(used))
+      used_functions_.push_back(const_cast<clang::FunctionDecl*>(function));
+  }
+
   clang::ASTMutationListener* GetASTMutationListener() override {
-    return listener_ ? listener_->GetASTMutationListener() : nullptr;
+    return listener_ ? listener_->GetASTMutationListener() : this;
   }
   clang::ASTDeserializationListener* GetASTDeserializationListener() override {
     return listener_ ? listener_->GetASTDeserializationListener() : nullptr;
   }
 
   std::vector<clang::Decl*> all_;
+  std::vector<clang::FunctionDecl*> used_functions_;
   std::vector<std::function<void(Consumer&)>> events_;
   Consumer* consumer_ = nullptr;
   Consumer* listener_ = nullptr;

@@ -30,7 +30,7 @@ Remark remark_of(const clang::Diagnostic& diagnostic) {
       const auto* declaration = reinterpret_cast<const clang::NamedDecl*>(raw);
       remark.name = declaration->getNameAsString();
       remark.declared_at = declaration->getLocation();
-      remark.is_inline = declaration->getAsFunction() && declaration->getAsFunction()->isInlined();
+      remark.declaration = declaration;
     }
   }
   return remark;
@@ -75,11 +75,14 @@ Severity Diagnostics::judge(Level level, const Remark& remark) {
     return is_in_device_code(remark) ? severity_of_number(546, request_.warnings) : Severity::error;
   if (remark.id == clang::diag::err_ref_bad_target) {
     // Within a function clang has dropped the call, so another round is needed.
-    if (!is_host_call_from_either_side(remark) || current_function()) return Severity::error;
+    if (remark.is_in_function) return Severity::error;
+    if (!is_host_call_from_either_side(remark))
+      return tokens_ && tokens_->allows_device_use(remark) ? Severity::ignored : Severity::error;
     host_callees_.insert(remark.declared_at);
     return severity_of_host_call(remark);
   }
-  if (remark.id == clang::diag::warn_unused_function && remark.is_inline) return Severity::ignored;
+  if (remark.id == clang::diag::warn_unused_function && remark.declaration->getAsFunction()->isInlined())
+    return Severity::ignored;
   if (remark.id >= clang::diag::DIAG_UPPER_LIMIT) return Severity::warning;
   const bool is_of_preprocessor = remark.id >= clang::diag::DIAG_START_LEX && remark.id < clang::diag::DIAG_START_PARSE;
   const std::string_view group = compiler_.getDiagnostics().getDiagnosticIDs()->getWarningOptionForDiag(remark.id);
@@ -102,7 +105,11 @@ std::string Diagnostics::rendered(Level level, const clang::Diagnostic& diagnost
 }
 
 void Diagnostics::HandleDiagnostic(Level level, const clang::Diagnostic& diagnostic) {
-  const Remark remark = remark_of(diagnostic);
+  Remark remark = remark_of(diagnostic);
+  if (const clang::FunctionDecl* function = current_function()) {
+    remark.is_in_function = true;
+    remark.is_in_instance = function->isTemplateInstantiation();
+  }
   if (level == Level::Note) {
     if (shows_notes_) report_.messages.back().text += rendered(level, diagnostic);
     if (!keeps_notes_) return;
@@ -140,7 +147,7 @@ void Diagnostics::HandleDiagnostic(Level level, const clang::Diagnostic& diagnos
 
 std::set<clang::SourceLocation> Diagnostics::host_callees(const Lessons& lessons) const {
   std::set<clang::SourceLocation> all = host_callees_;
-  for (const auto& [call, callee] : lessons.host_calls) all.insert(callee);
+  for (const auto& [call, callee] : lessons.crossings.host_calls) all.insert(callee);
   return all;
 }
 

@@ -163,11 +163,14 @@ class Round final : clang::ASTFrontendAction, Unit {
   }
 
   void write_code(clang::Sema& sema, const std::set<clang::SourceLocation>& host_callees) {
+    if (compiler_.getLangOpts().CUDA && !compiler_.getLangOpts().CUDAIsDevice)
+      hide_device_bodies(declarations_->used_functions());
     generator_ = clang::CreateLLVMCodeGen(compiler_, request_.source, context_);
     generator_->Initialize(sema.Context);
     declarations_->replay_to(*generator_);
     generator_->HandleTranslationUnit(sema.Context);
-    if (report_.failure || !compiler_.getLangOpts().CUDAIsDevice) return;
+    if (report_.failure || !compiler_.getLangOpts().CUDA) return;
+    if (!compiler_.getLangOpts().CUDAIsDevice) return trap_device_calls(*generator_);
     refuse_foreign_letters(sema, *generator_);
     shape_clusters(sema, *generator_);
     trap_host_calls(*generator_, host_callees);

@@ -5,7 +5,6 @@
 #include <clang/Lex/Pragma.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaCUDA.h>
-#include <clang/Sema/TemplateInstCallback.h>
 
 namespace anywarp::frontend {
 namespace {
@@ -26,29 +25,6 @@ class ExcusePragma : public clang::PragmaHandler {
 
  private:
   bool& is_pending_;
-};
-
-// clang objects only once to a call, and takes it as it stands after that.
-void allow_call(clang::Sema& sema, const clang::FunctionDecl* caller, clang::SourceLocation call) {
-  if (caller) sema.CUDA().LocsWithCUDACallDiags.insert({caller, call});
-}
-
-class AllowCallsInInstances : public clang::TemplateInstantiationCallback {
- public:
-  AllowCallsInInstances(clang::Sema& sema, const Lessons& lessons) : sema_(sema), lessons_(lessons) {}
-
-  void initialize(const clang::Sema& /*sema*/) override {}
-  void finalize(const clang::Sema& /*sema*/) override {}
-  void atTemplateEnd(const clang::Sema& /*sema*/, const clang::Sema::CodeSynthesisContext& /*context*/) override {}
-  void atTemplateBegin(const clang::Sema& /*sema*/, const clang::Sema::CodeSynthesisContext& context) override {
-    const auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(context.Entity);
-    if (!function || function->getTemplateSpecializationKind() != clang::TSK_ExplicitInstantiationDefinition) return;
-    for (const auto& [call, callee] : lessons_.host_calls) allow_call(sema_, function, call);
-  }
-
- private:
-  clang::Sema& sema_;
-  const Lessons& lessons_;
 };
 
 void hide_library_name(clang::Sema& sema, clang::DeclarationName name) {
@@ -91,8 +67,10 @@ TokenStream::TokenStream(clang::Sema& sema, Lessons& lessons) : sema_(sema), les
   sema.PP.addPPCallbacks(std::make_unique<Pragmas>(has_seen_pragma_));
   for (const char* name : {"nv_exec_check_disable", "hd_warning_disable"})
     sema.PP.AddPragmaHandler(new ExcusePragma(name, is_excusing_));
-  if (!lessons.host_calls.empty())
-    sema.TemplateInstCallbacks.push_back(std::make_unique<AllowCallsInInstances>(sema, lessons));
+  if (!sema.getLangOpts().CUDA) return;
+  auto sides = std::make_unique<Sides>(sema, lessons.crossings);
+  sides_ = sides.get();
+  sema.TemplateInstCallbacks.push_back(std::move(sides));
 }
 
 TokenStream::~TokenStream() { sema_.PP.setTokenWatcher(nullptr); }
@@ -108,24 +86,12 @@ void TokenStream::watch(const clang::Token& token) {
     return;
   }
   const clang::SourceLocation place = token.getLocation();
-  overlook_unevaluated_call(place);
+  if (sides_) sides_->see(token);
   if (!depths_.empty() && depths_.back().first == place) {
     forcing_depth(depths_.back().second);
     depths_.pop_back();
   }
-  if (lessons_.host_calls.contains(place)) allow_call(sema_, sema_.getCurFunctionDecl(/*AllowLambda=*/true), place);
   if (lessons_.own_names.contains(place)) hide_library_name(sema_, token.getIdentifierInfo());
-}
-
-// nvcc allows a call across sides in decltype and sizeof. clang allows any in a function that it takes for its own.
-void TokenStream::overlook_unevaluated_call(clang::SourceLocation place) {
-  if (overlooked_ && !sema_.isUnevaluatedContext()) std::exchange(overlooked_, nullptr)->setImplicit(false);
-  // The parser reads the first token of an operand before it enters that.
-  is_before_call_ |= lessons_.calls_across.contains(place);
-  if (!is_before_call_ || !sema_.isUnevaluatedContext()) return;
-  is_before_call_ = false;
-  clang::FunctionDecl* function = sema_.getCurFunctionDecl(/*AllowLambda=*/true);
-  if (function && !function->isImplicit()) (overlooked_ = function)->setImplicit(true);
 }
 
 std::vector<clang::Token> TokenStream::preprocess(clang::Token token) {
@@ -210,11 +176,8 @@ bool TokenStream::learn_from(const std::vector<Complaint>& complaints, bool free
   if (!tokens_) return false;
   bool has_learnt = false;
   for (const Complaint& complaint : complaints) {
-    if (is_host_call_from_either_side(complaint))
-      has_learnt |= lessons_.host_calls.emplace(complaint.place, complaint.declared_at).second;
+    if (sides_) has_learnt |= sides_->learn_from(complaint, *tokens_);
     for (const Remark& note : complaint.notes) {
-      if (note.id == clang::diag::note_ovl_candidate_bad_target && complaint.is_unevaluated)
-        has_learnt |= lessons_.calls_across.insert(complaint.place).second;
       if (frees_library_names && is_clash_with_library(note, sema_.SourceMgr) &&
           tokens_->is(tokens_->index_of(complaint.place), tok::identifier))
         has_learnt |= lessons_.own_names.insert(complaint.place).second;
@@ -222,11 +185,6 @@ bool TokenStream::learn_from(const std::vector<Complaint>& complaints, bool free
   }
   if (has_learnt && !lessons_.own_names.empty()) return true;
   return mend_after(complaints, *tokens_) || has_learnt;
-}
-
-bool is_host_call_from_either_side(const Remark& remark) {
-  return remark.id == clang::diag::err_ref_bad_target && remark.numbers[0] == static_cast<int>(Space::host) &&
-         remark.numbers[1] == 0 && remark.numbers[3] == static_cast<int>(Space::both);
 }
 
 }  // namespace anywarp::frontend

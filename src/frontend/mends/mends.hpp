@@ -4,6 +4,10 @@
 
 #include "frontend/mends/tokens.hpp"
 
+namespace clang {
+class NamedDecl;
+}
+
 namespace anywarp::frontend {
 
 // As clang's diagnostics number them.
@@ -17,7 +21,9 @@ struct Remark {
   std::vector<int> numbers;           // Its arguments, with -1 for those of other types.
   std::string name;                   // The first of those that is a name.
   clang::SourceLocation declared_at;  // Of what that names.
-  bool is_inline = false;
+  const clang::NamedDecl* declaration = nullptr;
+  bool is_in_function = false;  // As clang reads or instantiates it, not as it judges the whole source.
+  bool is_in_instance = false;
 };
 
 struct Complaint : Remark {

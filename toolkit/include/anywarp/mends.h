@@ -4,6 +4,16 @@
 template <class T>
 using __anywarp_plain = __remove_cvref(T);
 
+// The front end sets those that hold.
+template <class Closure>
+struct __anywarp_lambda {
+  enum : bool { is_for_device = false, is_for_both_sides = false, states_return_type = false };
+};
+#define __nv_is_extended_device_lambda_closure_type(...) (!!::__anywarp_lambda<__VA_ARGS__>::is_for_device)
+#define __nv_is_extended_host_device_lambda_closure_type(...) (!!::__anywarp_lambda<__VA_ARGS__>::is_for_both_sides)
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) \
+  (!!::__anywarp_lambda<__VA_ARGS__>::states_return_type)
+
 namespace __anywarp {
 
 template <class T>

@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+#define __ANYWARP_CUDA__ 1
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
@@ -55,6 +56,12 @@ namespace std { using ::pow; }
 #include <cuda_runtime.h>
 #include "device/runtime.h"
 // clang-format on
+
+// By these, projects would take clang's own CUDA for their compiler. Without them they see nvcc with clang for the
+// host.
+#undef __CUDA__
+#undef __NVPTX__
+#undef __PTX__
 
 // clang registers a file's PTX only if it has a kernel or a variable, and other files may need its functions.
 static __device__ __attribute__((used)) char __anywarp_keeps_module;
