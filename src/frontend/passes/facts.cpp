@@ -42,9 +42,12 @@ class PlaceMarker : public llvm::AsmPrinterHandler {
 
 class MarkingPassManager : public llvm::legacy::PassManager {
  public:
-  explicit MarkingPassManager(FactFinder& finder) : finder_(finder) {}
+  MarkingPassManager(FactFinder& finder, const llvm::Module& module)
+      : finder_(finder), has_long_function_(llvm::any_of(module, is_long)) {}
 
   void add(llvm::Pass* pass) override {
+    // Its time grows with the square of a function's length, and is most of that for ggml's attention kernels.
+    if (has_long_function_ && pass->getPassName() == "Straight line strength reduction") return delete pass;
     if (pass->getPassName() == "NVPTX Assembly Printer") {
       auto& printer = static_cast<llvm::AsmPrinter&>(*pass);
       printer.addAsmPrinterHandler(std::make_unique<PlaceMarker>(printer, finder_));
@@ -53,7 +56,10 @@ class MarkingPassManager : public llvm::legacy::PassManager {
   }
 
  private:
+  static bool is_long(const llvm::Function& function) { return function.getInstructionCount() > 2000; }
+
   FactFinder& finder_;
+  bool has_long_function_;
 };
 
 }  // namespace
@@ -130,7 +136,7 @@ std::string FactFinder::write_ptx(llvm::Module& module, llvm::TargetMachine& mac
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream stream(text);
   {
-    MarkingPassManager manager(*this);
+    MarkingPassManager manager(*this, module);
     machine.addPassesToEmitFile(manager, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
     manager.run(module);
   }
