@@ -83,6 +83,15 @@ foreach(name cublas cublasLt cudla cudnn cufft cufftw cufile cufile_rdma cupti c
   stand_in_for(${name} anywarp_${name})
 endforeach()
 
+# For programs that load them while they run.
+foreach(pair cuda.so.1=driver nvrtc.so.13=nvrtc)
+  string(REPLACE = ";" pair ${pair})
+  list(POP_FRONT pair name target)
+  foreach(folder lib lib64)
+    file(CREATE_LINK ../../../../lib/libanywarp_${target}.so.1 ${stand_in}/${folder}/lib${name} SYMBOLIC)
+  endforeach()
+endforeach()
+
 # Projects look for this one in a folder of its own, and fail to configure without it.
 file(COPY ${stand_in}/unsupported/libnvvm.so DESTINATION ${stand_in}/nvvm/lib64)
 file(COPY ${stand_in}/unsupported/nvvm.h DESTINATION ${stand_in}/nvvm/include)

@@ -13,6 +13,10 @@ function(library_part name type folder)
 endfunction()
 
 library_part(anywarp_library_common STATIC common)
+library_part(anywarp_driver SHARED driver)
+# Under the driver's name, so that once it is loaded no other is.
+set_target_properties(anywarp_driver PROPERTIES NO_SONAME ON SOVERSION "" SUFFIX .so.1)
+target_link_options(anywarp_driver PRIVATE LINKER:-soname,libcuda.so.1)
 library_part(anywarp_nvrtc SHARED nvrtc anywarp_library_common anywarp_compiler)
 library_part(anywarp_curand SHARED curand anywarp_library_common)
 

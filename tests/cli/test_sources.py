@@ -68,7 +68,7 @@ def test_pasted_character_is_named(project, typed, pasted, named):
         ("int lane() { return threadIdx.x; }", "mark the function __device__"),
         ("void f(int n) { switch (n) { case 0: int x = 1; case 1:; } }", "put braces round"),
         ("template <class A> __device__ int f(A a) { return a.get<int>(); }", "did not compile"),
-        ("cudaIpcMemHandle_t handle;", "if cudaIpcMemHandle_t is part of CUDA, it is not supported"),
+        ("cudaExternalMemory_t handle;", "if cudaExternalMemory_t is part of CUDA, it is not supported"),
         ("#include <cub/cub/cub.cuh>", "neither on the include path nor part of"),
         ("texture<float, 1> old;", "cudaTextureObject_t"),
         ("__global__ void k() { __shared__ int count = 0; }", "never initialised"),

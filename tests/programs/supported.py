@@ -27,6 +27,7 @@ TOPICS = {
     "Graphics resources": "anywarp/api/graphics.h",
     "Driver API": "cuda.h",
     "Driver API: modules": "anywarp/api/driver_modules.h",
+    "Driver API: graphs": "anywarp/api/driver_graphs.h",
     "Driver API: arrays": "anywarp/api/driver_arrays.h",
     "Driver API: virtual memory": "anywarp/api/driver_virtual_memory.h",
 }

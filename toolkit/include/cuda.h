@@ -6,6 +6,7 @@
 
 #include "anywarp/api/driver_api_types.h"
 #include "anywarp/api/driver_arrays.h"
+#include "anywarp/api/driver_graphs.h"
 #include "anywarp/api/driver_modules.h"
 #include "anywarp/api/driver_virtual_memory.h"
 
@@ -34,6 +35,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attrib, CUdevice de
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice dev);
 CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice dev);
 CUresult cuDeviceGetPCIBusId(char* pciBusId, int len, CUdevice dev);
+CUresult cuDeviceGetByPCIBusId(CUdevice* dev, const char* pciBusId);
 CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev, CUdevice peerDev);
 CUresult cuDevicePrimaryCtxRetain(CUcontext* pctx, CUdevice dev);
 CUresult cuDevicePrimaryCtxRelease(CUdevice dev);
@@ -95,6 +97,10 @@ CUresult cuMemcpyDtoDAsync(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t 
     __ANYWARP_STREAMED(cuMemcpyDtoDAsync);
 CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t byteCount, CUstream hStream)
     __ANYWARP_STREAMED(cuMemcpyAsync);
+CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext,
+                      size_t byteCount) __ANYWARP_STREAMED(cuMemcpyPeer);
+CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice, CUcontext srcContext,
+                           size_t byteCount, CUstream hStream) __ANYWARP_STREAMED(cuMemcpyPeerAsync);
 CUresult cuMemcpyBatchAsync(CUdeviceptr* dsts, CUdeviceptr* srcs, size_t* sizes, size_t count,
                             CUmemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, CUstream hStream)
     __ANYWARP_STREAMED(cuMemcpyBatchAsync);
@@ -109,6 +115,8 @@ CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned value, size_t count, C
     __ANYWARP_STREAMED(cuMemsetD32Async);
 
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice dev);
+CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice dev);
+CUresult cuDeviceSetMemPool(CUdevice dev, CUmemoryPool pool);
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type);
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* poolProps);
 CUresult cuMemPoolDestroy(CUmemoryPool pool);
@@ -141,13 +149,18 @@ CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void* userData) __ANYWA
 CUresult cuEventCreate(CUevent* phEvent, unsigned flags);
 CUresult cuEventDestroy(CUevent hEvent);
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) __ANYWARP_STREAMED(cuEventRecord);
+CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned flags)
+    __ANYWARP_STREAMED(cuEventRecordWithFlags);
 CUresult cuEventQuery(CUevent hEvent);
 CUresult cuEventSynchronize(CUevent hEvent);
 CUresult cuEventElapsedTime(float* pMilliseconds, CUevent hStart, CUevent hEnd);
 
 CUresult cuKernelGetFunction(CUfunction* pFunc, CUkernel kernel);
 CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attrib, CUkernel kernel, CUdevice dev);
+CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int value, CUkernel kernel, CUdevice dev);
+CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice dev);
 CUresult cuKernelGetName(const char** name, CUkernel kernel);
+CUresult cuFuncGetName(const char** name, CUfunction function);
 CUresult cuFuncLoad(CUfunction function);
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attrib, CUfunction function);
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attrib, int value);
@@ -160,10 +173,11 @@ CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned gridDimX, unsig
                                    CUstream hStream, void** kernelParams) __ANYWARP_STREAMED(cuLaunchCooperativeKernel);
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** kernelParams, void** extra)
     __ANYWARP_STREAMED(cuLaunchKernelEx);
-CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies,
-                              size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS* nodeParams);
 CUresult cuOccupancyMaxActiveClusters(int* numClusters, CUfunction function, const CUlaunchConfig* config);
 CUresult cuOccupancyMaxPotentialClusterSize(int* clusterSize, CUfunction function, const CUlaunchConfig* config);
+
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
 
 CUresult cuTensorMapEncodeTiled(CUtensorMap* tensorMap, CUtensorMapDataType tensorDataType, cuuint32_t tensorRank,
                                 void* globalAddress, const cuuint64_t* globalDim, const cuuint64_t* globalStrides,
@@ -179,7 +193,7 @@ CUresult cuTensorMapEncodeIm2col(CUtensorMap* tensorMap, CUtensorMapDataType ten
                                  CUtensorMapFloatOOBfill oobFill);
 CUresult cuTensorMapReplaceAddress(CUtensorMap* tensorMap, void* globalAddress);
 
-/* Not provided. libcu++ needs their types to compile; a call does not link, and cuGetProcAddress refuses them. */
+/* Not provided. libcu++ needs their types to compile; a call does not link, and through cuGetProcAddress it fails. */
 CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const CUkernelNodeAttrValue* value);
 CUresult cuKernelGetLibrary(CUlibrary* pLib, CUkernel kernel);
 CUresult cuLibraryGetManaged(CUdeviceptr* dptr, size_t* bytes, CUlibrary library, const char* name);

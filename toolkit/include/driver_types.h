@@ -7,6 +7,7 @@
 #include "anywarp/api/error.h"
 #include "anywarp/api/graph.h"
 #include "anywarp/api/graphics.h"
+#include "anywarp/api/ipc.h"
 #include "anywarp/api/launch.h"
 #include "anywarp/api/memory.h"
 #include "anywarp/api/memory_pool.h"

@@ -25,6 +25,7 @@ struct Answer {
 void ask_driver(Answer& answer) {
   void* driver = dlopen("libcuda.so.1", RTLD_LAZY);
   if (!driver) throw Error("NVIDIA's driver is not installed (no libcuda.so.1)");
+  if (dlsym(driver, "anywarp_is_observed")) throw Error("under `anywarp exec`, the driver is anywarp's own");
   const auto call = [&]<typename... Arguments>(const char* name, Arguments... arguments) {
     const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
     if (!function) throw Error("libcuda.so.1 has no {}", name);

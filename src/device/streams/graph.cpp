@@ -100,8 +100,11 @@ void Graph::refuse_if_unique(const char* use) const {
 }
 
 GraphPtr Graph::clone(Role new_role) const {
-  auto copy = std::make_shared<Graph>(
-      Graph{.role = new_role, .conditions = conditions, .allocated = allocated, .freed = freed});
+  auto copy = std::make_shared<Graph>(Graph{.role = new_role,
+                                            .conditions = conditions,
+                                            .user_objects = user_objects,
+                                            .allocated = allocated,
+                                            .freed = freed});
   std::unordered_map<const Node*, Node*> twins;
   for (const NodePtr& node : nodes) {
     Node& twin = *copy->nodes.emplace_back(std::make_shared<Node>(Node{

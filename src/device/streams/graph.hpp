@@ -1,6 +1,7 @@
 // Graphs as the program builds them. graph_exec.hpp runs them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 
@@ -44,9 +45,10 @@ struct Graph {
   Role role = Role::own;       // The others belong to a child node or a conditional one.
   std::vector<NodePtr> nodes;  // In the order of their creation.
   std::vector<std::shared_ptr<Condition>> conditions;
-  std::weak_ptr<void> lease;            // Lives as long as its latest instance.
-  std::set<uint64_t> allocated, freed;  // The addresses of its memory nodes.
-  size_t told_count = 0;                // The first so many nodes have handles.
+  std::map<std::shared_ptr<void>, uint64_t> user_objects;  // With the number of references.
+  std::weak_ptr<void> lease;                               // Lives as long as its latest instance.
+  std::set<uint64_t> allocated, freed;                     // The addresses of its memory nodes.
+  size_t told_count = 0;                                   // The first so many nodes have handles.
   uint64_t id = new_id();
 
   NodePtr add(Action action, const std::vector<Dependency>& dependencies);

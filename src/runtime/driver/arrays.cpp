@@ -1,8 +1,9 @@
 // Arrays, textures and pitched copies. The driver API describes them in other terms than the runtime's.
-#include "runtime/array.hpp"
+#include "runtime/driver/arrays.hpp"
 
 #include <algorithm>
 
+#include "runtime/array.hpp"
 #include "runtime/driver/call.hpp"
 
 using namespace anywarp;
@@ -135,6 +136,8 @@ cudaTextureDesc translated(const CUDA_TEXTURE_DESC& given, const cudaChannelForm
 }
 
 }  // namespace
+
+cudaMemcpy3DParms runtime::runtimes_form(const CUDA_MEMCPY3D& copy) { return translated(copy); }
 
 CUresult cuArray3DCreate(CUarray* pHandle, const CUDA_ARRAY3D_DESCRIPTOR* pAllocateArray) {
   const CUDA_ARRAY3D_DESCRIPTOR* wish = pAllocateArray;

@@ -62,6 +62,10 @@ CUresult cuDeviceGetPCIBusId(char* pciBusId, int len, CUdevice dev) {
   return forward(cudaDeviceGetPCIBusId, pciBusId, len, dev);
 }
 
+CUresult cuDeviceGetByPCIBusId(CUdevice* dev, const char* pciBusId) {
+  return forward(cudaDeviceGetByPCIBusId, dev, pciBusId);
+}
+
 CUresult cuDeviceCanAccessPeer(int* canAccessPeer, CUdevice dev, CUdevice peerDev) {
   return forward(cudaDeviceCanAccessPeer, canAccessPeer, dev, peerDev);
 }

@@ -1,8 +1,8 @@
 // Streams, events and kernels.
 #include <utility>
 
+#include "cuda_profiler_api.h"
 #include "device/kernels/launch_limits.hpp"
-
 #include "runtime/driver/call.hpp"
 #include "runtime/handles.hpp"
 #include "runtime/launch.hpp"
@@ -32,6 +32,20 @@ CUresult in_context_of(CUfunction function, Call call, const char* name = __buil
 template <class... Parameters, class... Arguments>
 CUresult forward_for(CUfunction function, cudaError_t (*twin)(Parameters...), Arguments... arguments) {
   return in_context_of(function, [&] { return forward(twin, arguments...); }, "a driver call");
+}
+
+// Reads `kern` only if there is no `func`, since the struct had no such member before CUDA 12.
+template <class... Parameters, class... Arguments>
+CUresult forward_launch(const CUDA_KERNEL_NODE_PARAMS* launch, cudaError_t (*twin)(Parameters...),
+                        Arguments... arguments) {
+  if (!launch) return driver_call([] { fail(cudaErrorInvalidValue, "nodeParams is a null pointer"); }, "a driver call");
+  const cudaKernelNodeParams converted{launch->func ? static_cast<void*>(launch->func) : launch->kern,
+                                       {launch->gridDimX, launch->gridDimY, launch->gridDimZ},
+                                       {launch->blockDimX, launch->blockDimY, launch->blockDimZ},
+                                       launch->sharedMemBytes,
+                                       launch->kernelParams,
+                                       launch->extra};
+  return forward_for(static_cast<CUfunction>(converted.func), twin, arguments..., &converted);
 }
 
 void check_kernel(CUkernel kernel) {
@@ -149,6 +163,10 @@ CUresult cuEventDestroy(CUevent hEvent) { return forward(cudaEventDestroy, hEven
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream) { return forward(cudaEventRecord, hEvent, hStream); }
 
+CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned flags) {
+  return forward(cudaEventRecordWithFlags, hEvent, hStream, flags);
+}
+
 CUresult cuEventQuery(CUevent hEvent) { return forward(cudaEventQuery, hEvent); }
 
 CUresult cuEventSynchronize(CUevent hEvent) { return forward(cudaEventSynchronize, hEvent); }
@@ -168,6 +186,21 @@ CUresult cuKernelGetFunction(CUfunction* pFunc, CUkernel kernel) {
 
 CUresult cuKernelGetAttribute(int* value, CUfunction_attribute attrib, CUkernel kernel, CUdevice dev) {
   return on_device(dev, kernel, [&] { return give_function_attribute(value, attrib, kernel); });
+}
+
+CUresult cuKernelSetAttribute(CUfunction_attribute attrib, int value, CUkernel kernel, CUdevice dev) {
+  return on_device(dev, kernel, [&] {
+    return forward(cudaFuncSetAttribute, kernel, static_cast<cudaFuncAttribute>(attrib), value);
+  });
+}
+
+CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice dev) {
+  return on_device(dev, kernel,
+                   [&] { return forward(cudaFuncSetCacheConfig, kernel, static_cast<cudaFuncCache>(config)); });
+}
+
+CUresult cuFuncGetName(const char** name, CUfunction function) {
+  return forward_for(function, cudaFuncGetName, name, function);
 }
 
 CUresult cuKernelGetName(const char** name, CUkernel kernel) {
@@ -259,16 +292,51 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, CUfu
   });
 }
 
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlocks, CUfunction function, int blockSize,
+                                                              size_t dynamicSMemSize, unsigned flags) {
+  if (const CUresult status = driver_call([&] { check_flags(flags, cudaOccupancyDisableCachingOverride); }))
+    return status;
+  return cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks, function, blockSize, dynamicSMemSize);
+}
+
+CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize, int* blockSize, CUfunction function,
+                                                   CUoccupancyB2DSize blockSizeToDynamicSMemSize,
+                                                   size_t dynamicSMemSize, int blockSizeLimit, unsigned flags) {
+  if (const CUresult status = driver_call([&] { check_flags(flags, cudaOccupancyDisableCachingOverride); }))
+    return status;
+  return cuOccupancyMaxPotentialBlockSize(minGridSize, blockSize, function, blockSizeToDynamicSMemSize, dynamicSMemSize,
+                                          blockSizeLimit);
+}
+
 CUresult cuGraphAddKernelNode(CUgraphNode* phGraphNode, CUgraph hGraph, const CUgraphNode* dependencies,
                               size_t numDependencies, const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
-  if (!nodeParams) return CUDA_ERROR_INVALID_VALUE;
-  const CUDA_KERNEL_NODE_PARAMS& p = *nodeParams;
-  const cudaKernelNodeParams converted{p.func ? static_cast<void*>(p.func) : p.kern,
-                                       {p.gridDimX, p.gridDimY, p.gridDimZ},
-                                       {p.blockDimX, p.blockDimY, p.blockDimZ},
-                                       p.sharedMemBytes,
-                                       p.kernelParams,
-                                       p.extra};
-  return forward_for(static_cast<CUfunction>(converted.func), cudaGraphAddKernelNode, phGraphNode, hGraph, dependencies,
-                     numDependencies, &converted);
+  return forward_launch(nodeParams, cudaGraphAddKernelNode, phGraphNode, hGraph, dependencies, numDependencies);
 }
+
+CUresult cuGraphKernelNodeSetParams(CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  return forward_launch(nodeParams, cudaGraphKernelNodeSetParams, hNode);
+}
+
+CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                        const CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  return forward_launch(nodeParams, cudaGraphExecKernelNodeSetParams, hGraphExec, hNode);
+}
+
+CUresult cuGraphKernelNodeGetParams_v2(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS* nodeParams) {
+  cudaKernelNodeParams p{};
+  if (const CUresult status = forward(cudaGraphKernelNodeGetParams, hNode, nodeParams ? &p : nullptr)) return status;
+  *nodeParams = {static_cast<CUfunction>(p.func),
+                 p.gridDim.x,
+                 p.gridDim.y,
+                 p.gridDim.z,
+                 p.blockDim.x,
+                 p.blockDim.y,
+                 p.blockDim.z,
+                 p.sharedMemBytes,
+                 p.kernelParams};
+  return CUDA_SUCCESS;
+}
+
+CUresult cuProfilerStart() { return forward_in_context(cudaProfilerStart); }
+
+CUresult cuProfilerStop() { return forward_in_context(cudaProfilerStop); }

@@ -7,6 +7,7 @@
 
 #include "device/error_names.hpp"
 #include "runtime/driver/call.hpp"
+#include "runtime/driver/refusals.hpp"
 #include "runtime/driver/versions.hpp"
 
 using namespace anywarp;
@@ -29,7 +30,11 @@ CUdriverProcAddressQueryResult find_function(void*& function, const std::string&
   };
   function = nullptr;
   const std::vector<Form> forms = forms_of(name);
-  if (forms.empty()) return refuse(CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND, name + " is not supported");
+  if (forms.empty()) {
+    if (!is_lacking_function(name)) return refuse(CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND, "the driver has no " + name);
+    function = refusal_of(name);
+    return CU_GET_PROC_ADDRESS_SUCCESS;
+  }
   const auto newer = std::ranges::upper_bound(forms, version, {}, &Form::version);
   if (newer == forms.begin()) {
     return refuse(CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT,
@@ -40,9 +45,8 @@ CUdriverProcAddressQueryResult find_function(void*& function, const std::string&
   if (!function && !form.symbol.empty() && is_per_thread && name != "cuGetProcAddress")
     function = own_function(form.symbol + "_ptsz");
   if (!function && !form.symbol.empty()) function = own_function(form.symbol);
-  if (function) return CU_GET_PROC_ADDRESS_SUCCESS;
-  return refuse(CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND,
-                fmt::format("{} is not supported in its form of version {}", name, form.version));
+  if (!function) function = refusal_of(fmt::format("{} in its form of version {}", name, form.version));
+  return CU_GET_PROC_ADDRESS_SUCCESS;
 }
 
 #define __ANYWARP_DRIVER_ERROR(name, code) {CUDA_ERROR_##name, "CUDA_ERROR_" #name},
@@ -64,8 +68,8 @@ CUresult cuGetProcAddress_v2(const char* symbol, void** pfn, int cudaVersion, cu
   void*& function = required(pfn, "pfn");
   if (flags > (CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM))
     fail(cudaErrorInvalidValue, "unknown flags {:#x}", flags);
-  if (cudaVersion > CUDA_VERSION)
-    fail(cudaErrorInvalidValue, "version {} is newer than the driver's, {}", cudaVersion, CUDA_VERSION);
+  // This is how bindings learn what the driver has, so it is not worth a message.
+  if (cudaVersion > CUDA_VERSION) return CUDA_ERROR_INVALID_VALUE;
   const bool is_per_thread = flags == CU_GET_PROC_ADDRESS_DEFAULT
                                  ? this_thread().has_per_thread_default
                                  : flags == CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM;

@@ -179,6 +179,16 @@ CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t byteCount, CUstr
   return forward(cudaMemcpyAsync, pointer_to(dst), pointer_to(src), byteCount, cudaMemcpyDefault, hStream);
 }
 
+// An address tells its context.
+CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext, CUdeviceptr srcDevice, CUcontext, size_t byteCount) {
+  return cuMemcpyDtoD(dstDevice, srcDevice, byteCount);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext, CUdeviceptr srcDevice, CUcontext, size_t byteCount,
+                           CUstream hStream) {
+  return cuMemcpyDtoDAsync(dstDevice, srcDevice, byteCount, hStream);
+}
+
 CUresult cuMemcpyBatchAsync(CUdeviceptr* dsts, CUdeviceptr* srcs, size_t* sizes, size_t count,
                             CUmemcpyAttributes* attrs, size_t* attrsIdxs, size_t numAttrs, CUstream hStream) {
   return forward(cudaMemcpyBatchAsync, twin<void*>(dsts), twin<const void*>(srcs), sizes, count,
@@ -212,6 +222,10 @@ CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned value, size_t count, C
 CUresult cuDeviceGetDefaultMemPool(CUmemoryPool* pool, CUdevice dev) {
   return forward(cudaDeviceGetDefaultMemPool, pool, dev);
 }
+
+CUresult cuDeviceGetMemPool(CUmemoryPool* pool, CUdevice dev) { return forward(cudaDeviceGetMemPool, pool, dev); }
+
+CUresult cuDeviceSetMemPool(CUdevice dev, CUmemoryPool pool) { return forward(cudaDeviceSetMemPool, dev, pool); }
 
 CUresult cuMemGetDefaultMemPool(CUmemoryPool* pool, CUmemLocation* location, CUmemAllocationType type) {
   return forward(cudaMemGetDefaultMemPool, pool, twin<cudaMemLocation>(location),

@@ -33,8 +33,9 @@ constexpr Release releases[] = {
      "Memcpy3DAsync ModuleGetGlobal "},
     {4000,
      " DeviceCanAccessPeer CtxEnablePeerAccess CtxDisablePeerAccess CtxSetCurrent CtxGetCurrent MemHostRegister "
-     "MemHostUnregister PointerGetAttribute Memcpy MemcpyAsync LaunchKernel "},
-    {4010, " DeviceGetPCIBusId "},
+     "MemHostUnregister PointerGetAttribute Memcpy MemcpyAsync LaunchKernel MemcpyPeer MemcpyPeerAsync ProfilerStart "
+     "ProfilerStop "},
+    {4010, " DeviceGetPCIBusId DeviceGetByPCIBusId "},
     {5000, " StreamAddCallback TexObjectCreate TexObjectDestroy SurfObjectCreate SurfObjectDestroy "},
     {5050,
      " CtxGetStreamPriorityRange StreamCreateWithPriority StreamGetPriority StreamGetFlags LinkCreate LinkAddData "
@@ -43,25 +44,44 @@ constexpr Release releases[] = {
     {6050, " OccupancyMaxActiveBlocksPerMultiprocessor OccupancyMaxPotentialBlockSize "},
     {7000,
      " DevicePrimaryCtxRetain DevicePrimaryCtxRelease DevicePrimaryCtxReset DevicePrimaryCtxSetFlags "
-     "DevicePrimaryCtxGetState CtxGetFlags PointerGetAttributes "},
+     "DevicePrimaryCtxGetState CtxGetFlags PointerGetAttributes OccupancyMaxActiveBlocksPerMultiprocessorWithFlags "
+     "OccupancyMaxPotentialBlockSizeWithFlags "},
     {9000, " FuncSetAttribute LaunchCooperativeKernel "},
     {9020, " DeviceGetUuid StreamGetCtx "},
-    {10000, " LaunchHostFunc "},
+    {10000,
+     " LaunchHostFunc GraphAddChildGraphNode GraphAddEmptyNode GraphAddHostNode GraphAddMemcpyNode GraphAddMemsetNode "
+     "GraphChildGraphNodeGetGraph GraphClone GraphCreate GraphDestroy GraphDestroyNode GraphExecDestroy GraphGetNodes "
+     "GraphGetRootNodes GraphHostNodeGetParams GraphHostNodeSetParams GraphLaunch GraphMemcpyNodeSetParams "
+     "GraphMemsetNodeGetParams GraphMemsetNodeSetParams GraphNodeFindInClone GraphNodeGetType StreamEndCapture "
+     "StreamIsCapturing "},
+    {10010, " StreamBeginCapture_v2 ThreadExchangeStreamCaptureMode "},
     {10020,
      " MemGetAllocationGranularity MemAddressReserve MemAddressFree MemCreate MemGetAllocationPropertiesFromHandle "
-     "MemRelease MemMap MemSetAccess MemUnmap "},
+     "MemRelease MemMap MemSetAccess MemUnmap GraphExecHostNodeSetParams GraphExecMemcpyNodeSetParams "
+     "GraphExecMemsetNodeSetParams "},
+    {11000, " GraphInstantiate_v2 "},
+    {11010,
+     " EventRecordWithFlags GraphAddEventRecordNode GraphAddEventWaitNode GraphEventRecordNodeSetEvent "
+     "GraphEventWaitNodeSetEvent GraphExecChildGraphNodeSetParams GraphExecEventRecordNodeSetEvent "
+     "GraphExecEventWaitNodeSetEvent GraphUpload "},
     {11020,
      " DeviceGetDefaultMemPool MemPoolCreate MemPoolDestroy MemPoolTrimTo MemPoolSetAttribute MemPoolGetAttribute "
-     "MemPoolSetAccess MemPoolGetAccess MemAllocFromPoolAsync MemAllocAsync MemFreeAsync "},
-    {11060, " LaunchKernelEx "},
+     "MemPoolSetAccess MemPoolGetAccess MemAllocFromPoolAsync MemAllocAsync MemFreeAsync DeviceGetMemPool "
+     "DeviceSetMemPool "},
+    {11030, " GraphDebugDotPrint "},
+    {11040, " GraphAddMemAllocNode GraphAddMemFreeNode GraphInstantiateWithFlags "},
+    {11060, " LaunchKernelEx GraphNodeGetEnabled GraphNodeSetEnabled "},
     {11070, " OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize "},
     {12000,
      " TensorMapEncodeTiled TensorMapEncodeIm2col TensorMapReplaceAddress GetProcAddress_v2 CtxGetId StreamGetId "
-     "GraphAddKernelNode KernelGetFunction KernelGetAttribute LibraryLoadData "
-     "LibraryLoadFromFile LibraryUnload LibraryGetKernel LibraryGetGlobal "},
+     "GraphAddKernelNode KernelGetFunction KernelGetAttribute LibraryLoadData LibraryLoadFromFile LibraryUnload "
+     "LibraryGetKernel LibraryGetGlobal GraphExecKernelNodeSetParams GraphExecUpdate_v2 GraphInstantiateWithParams "
+     "GraphKernelNodeGetParams_v2 GraphKernelNodeSetParams KernelSetAttribute KernelSetCacheConfig "},
     {12010, " CtxSetFlags "},
     {12020, " MemAdvise MemPrefetchAsync "},
-    {12030, " KernelGetName "},
+    {12030,
+     " KernelGetName FuncGetName GraphAddDependencies_v2 GraphGetEdges_v2 GraphNodeGetDependencies_v2 "
+     "GraphNodeGetDependentNodes_v2 GraphRemoveDependencies_v2 StreamGetCaptureInfo_v3 "},
     {12040, " FuncLoad "},
     {12050, " CtxCreate_v4 StreamGetCtx_v2 "},
     {12080, " StreamGetDevice "},
@@ -92,7 +112,10 @@ std::multimap<std::string, Form> other_forms() {
           {"cuCtxCreate", adapted(11040, create_with_affinities)},
           {"cuMemAdvise", adapted<CUresult(CUdeviceptr, size_t, CUmem_advise, CUdevice)>(8000, cuMemAdvise)},
           {"cuMemPrefetchAsync", adapted<CUresult(CUdeviceptr, size_t, CUdevice, CUstream)>(8000, cuMemPrefetchAsync)},
-          {"cuGraphAddKernelNode", {10000}},
+          {"cuGraphAddKernelNode", {10000, "cuGraphAddKernelNode"}},
+          {"cuGraphKernelNodeSetParams", {10000, "cuGraphKernelNodeSetParams"}},
+          {"cuGraphExecKernelNodeSetParams", {10010, "cuGraphExecKernelNodeSetParams"}},
+          {"cuStreamGetCaptureInfo", {10010}},
           {"cuMemcpyBatchAsync", {12080}}};
 }
 
@@ -102,7 +125,7 @@ std::vector<Form> forms_of(const std::string& name) {
   std::vector<Form> forms;
   if (!name.starts_with("cu") || name.find_first_of("_ ") != std::string::npos) return forms;
   for (const auto& [version, names] : releases) {
-    for (const std::string& symbol : {name, name + "_v2", name + "_v4"}) {
+    for (const std::string& symbol : {name, name + "_v2", name + "_v3", name + "_v4"}) {
       if (names.find(" " + symbol.substr(2) + " ") != std::string_view::npos) forms.push_back({version, symbol});
     }
   }

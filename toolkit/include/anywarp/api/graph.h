@@ -154,6 +154,10 @@ struct cudaGraphNodeParams {
   long long reserved2;
 };
 
+typedef struct CUuserObject_st* cudaUserObject_t;
+enum cudaUserObjectFlags { cudaUserObjectNoDestructorSync = 1 };
+enum cudaUserObjectRetainFlags { cudaGraphUserObjectMove = 1 };
+
 __ANYWARP_API_BEGIN
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
     __ANYWARP_STREAMED(cudaStreamBeginCapture);
@@ -278,4 +282,12 @@ cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* pHandle
                                              unsigned flags __ANYWARP_DEFAULT(0));
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr, void* value);
 cudaError_t cudaDeviceGraphMemTrim(int device);
+
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object_out, void* ptr, cudaHostFn_t destroy,
+                                 unsigned initialRefcount, unsigned flags);
+cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned count __ANYWARP_DEFAULT(1));
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned count __ANYWARP_DEFAULT(1));
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count __ANYWARP_DEFAULT(1),
+                                      unsigned flags __ANYWARP_DEFAULT(0));
+cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count __ANYWARP_DEFAULT(1));
 __ANYWARP_API_END
