@@ -17,7 +17,7 @@ include(cmake/CpuPath.cmake)
 set(folders src/support src/report)
 if(ANYWARP_CPU)
   list(APPEND folders src/ptx src/engine src/interpreter src/jit src/device src/check src/profile src/runtime
-       src/frontend src/libraries src/mpi toolkit)
+       src/frontend src/libraries src/mpi toolkit python)
 endif()
 list(APPEND folders src/compiler src/cli)
 if(ANYWARP_CPU AND ANYWARP_TESTS)

@@ -6,7 +6,7 @@ _anywarp() {
   elif [[ $previous == --device ]]; then
     choices="auto cpu gpu"
   elif [[ $previous == cache ]]; then
-    choices=clear
+    choices="clear path"
   elif [[ $word == -* ]]; then
     # The command's own options, and nvcc's where its usage line takes them.
     local help

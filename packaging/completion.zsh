@@ -4,7 +4,7 @@ if ((CURRENT == 2)); then
 elif [[ $words[CURRENT-1] == --device ]]; then
   compadd auto cpu gpu
 elif [[ $words[CURRENT-1] == cache ]]; then
-  compadd clear
+  compadd clear path
 else
   _files
 fi

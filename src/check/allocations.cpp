@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "check/array_names.hpp"
 #include "support/checking_marks.hpp"
 
 namespace anywarp::check {
@@ -23,6 +24,7 @@ std::string short_name(std::string_view symbol) {
 }
 
 std::string Region::name() const {
+  if (const auto array = array_name(allocation.address)) return array->whole();
   if (allocation.variable.empty()) return fmt::format("an allocation of {} bytes", allocation.bytes);
   return fmt::format("{} ({} bytes)", short_name(allocation.variable), allocation.bytes);
 }

@@ -170,9 +170,12 @@ void Bounds::reject_local(const Event& event, unsigned lane) {
 
 void Bounds::reject_outside(const Event& event, unsigned lane, const Target& nearest, bool is_harmless) {
   reject(event, lane, "out-of-bounds", is_harmless, [&] {
-    const unsigned bytes = event.access.bytes;
+    const unsigned bytes = nearest.element_bytes(event.access.bytes);
     const uint64_t address = event.access.addresses[lane], count = nearest.region->allocation.bytes / bytes;
-    const std::string element = nearest.name_element(address, bytes);
+    // A vector may start inside.
+    const uint64_t first_outside =
+        nearest.region->holds(address, 1) ? nearest.region->allocation.address + count * bytes : address;
+    const std::string element = nearest.name_element(first_outside, bytes);
     report::Finding finding{
         .message = fmt::format("{} is {}, but there {} only {} element{} of {} bytes", element, event.verb(),
                                count == 1 ? "is" : "are", count, count == 1 ? "" : "s", bytes),

@@ -13,8 +13,10 @@ struct Target {
   bool is_dynamic = false;
 
   int64_t offset_of(uint64_t address) const;
-  // "tile[31]" or "element 31 of an allocation of 400 bytes", counting in units of the access.
-  std::string name_element(uint64_t address, unsigned bytes) const;
+  // The size of the elements that a framework has said it holds, or else that of the access.
+  unsigned element_bytes(unsigned access_bytes) const;
+  // "tile[31]" or "element 31 of an allocation of 400 bytes", counting in those.
+  std::string name_element(uint64_t address, unsigned access_bytes) const;
 };
 
 // One instruction's access, and what all checks need to know of it.

@@ -8,18 +8,25 @@ namespace anywarp::cli {
 namespace {
 
 std::string cache_help() {
-  return R"(Usage: anywarp cache [clear]
+  return R"(Usage: anywarp cache [clear | path]
 
-Shows where built programs and compiled kernels are kept and how much room they take, or deletes them.
+Shows where built programs and compiled kernels are kept and how much room they take, deletes them, or
+prints only their folder.
 ANYWARP_CACHE_DIR moves the cache, and ANYWARP_CACHE_SIZE (2G unless set) bounds it.
 )";
 }
 
 int manage_cache(const Words& words) {
+  if (words == Words{"path"}) {
+    const auto folder = cache::directory();
+    if (!folder) throw compiler::Error("the cache is {}", cache_summary());
+    fmt::print("{}\n", folder->string());
+    return 0;
+  }
   if (words == Words{"clear"}) {
     cache::clear();
   } else if (!words.empty()) {
-    throw compiler::Error("cache takes `clear` or nothing, not `{}`", compiler::join(words, " "));
+    throw compiler::Error("cache takes `clear`, `path` or nothing, not `{}`", compiler::join(words, " "));
   }
   fmt::print("{}\n", cache_summary());
   return 0;

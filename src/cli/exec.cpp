@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "cli/commands.hpp"
+#include "cli/launch.hpp"
 #include "compiler/error.hpp"
 #include "compiler/host/installation.hpp"
 #include "compiler/host/process.hpp"
@@ -13,14 +14,15 @@ using namespace compiler;
 std::string exec_help() {
   return R"(Usage: anywarp exec [--check] [--profile] -- COMMAND...
 
-Runs a command for which anywarp is the CUDA toolkit, so that an existing build makes programs for the CPU.
-With --check, they also hold what `anywarp check` needs to see every access; --profile is the same for
-`anywarp profile`.
+Runs a command for which anywarp is the CUDA toolkit, so that an existing build makes programs for the CPU,
+and PyTorch, Triton, CuPy, Numba and tinygrad see a CUDA device. With --check, programs also hold what
+`anywarp check` needs to see every access; --profile is the same for `anywarp profile`.
 
 Examples:
   anywarp exec -- make test
   anywarp exec -- cmake -B build-cpu
   anywarp exec -- cmake --build build-cpu
+  anywarp exec -- python train.py
   anywarp exec -- bash
 )";
 }
@@ -50,6 +52,7 @@ int exec(const Words& words) {
   }
   set("CUDACXX", root / "bin/nvcc");
   prepend("PATH", root / "bin");
+  adapt_python();
   // make cannot name a file with a space.
   if (!contains(root.native(), " ")) prepend("MAKEFILES", root.string() + ".mk", ' ');
   // For the host compiler, ahead of any toolkit in its own folders. CMake leaves folders that the environment names
@@ -72,6 +75,8 @@ int exec(const Words& words) {
 }
 
 }  // namespace
+
+void adapt_python() { prepend("PYTHONPATH", installation::python_startup()); }
 
 const Command exec_command = {"exec", "Run make, cmake or any command with anywarp as its nvcc", exec, exec_help};
 

@@ -21,6 +21,11 @@ struct Frame {
 };
 using Frames = std::map<std::string, Frame>;
 
+constexpr std::string_view foreign_objects =
+    "libanywarp_* libc.so* libstdc++.so* ld-linux* python python[23]* libpython* _ctypes.* libffi* libtorch* libc10*";
+
+bool is_script_line(const std::string& frame) { return frame[frame.rfind(' ') + 1] == ':'; }
+
 // llvm-symbolizer answers each address with two lines for each inlined function, and then an empty one.
 void symbolise(const std::string& object, const Words& frames, Frames& known) {
   Words command = {installation::symboliser(), "--no-debuginfod", "--obj=" + object};
@@ -60,7 +65,12 @@ Frames symbolise_all(const std::vector<report::Finding>& findings) {
   Frames known;
   for (auto& [object, frames] : frames_by_object) {
     sort_unique(frames);
-    const bool is_foreign = matches_any(fs::path(object).filename(), "libanywarp_* libc.so* libstdc++.so* ld-linux*");
+    if (is_script_line(frames[0])) {
+      for (const std::string& frame : frames)
+        known[frame].places = {{object, static_cast<uint32_t>(std::stoul(frame.substr(object.size() + 2)))}};
+      continue;
+    }
+    const bool is_foreign = matches_any(fs::path(object).filename(), foreign_objects);
     if (!is_foreign && fs::exists(object)) symbolise(object, frames, known);
   }
   return known;
@@ -89,8 +99,14 @@ void resolve_host_places(std::vector<report::Finding>& findings) {
     Places resolved;
     for (const report::Location& location : finding.locations) {
       Places chain;
-      for (const std::string& frame : location.host_frames)
+      size_t native = 0;
+      for (const std::string& frame : location.host_frames) {
         chain.insert(chain.end(), known[frame].places.begin(), known[frame].places.end());
+        if (!is_script_line(frame)) native = chain.size();
+      }
+      // Of an extension, the call itself is enough beside the Python that led to it.
+      if (native > 1 && native < chain.size())
+        chain.erase(chain.begin() + 1, chain.begin() + static_cast<long>(native));
       // A helper's own line says little: its caller names the array.
       const size_t most_callers = resolved.empty() ? 2 : 1;
       chain.resize(std::clamp<size_t>(chain.size(), 1, 1 + most_callers), location);

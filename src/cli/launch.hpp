@@ -32,6 +32,9 @@ compiler::Words take_command(compiler::Words& words, std::string_view own_option
 // For a report on standard error.
 bool wants_colour();
 
+// Makes every Python that is started from now on use the CPU device.
+void adapt_python();
+
 // For a tool that watches the CPU device. The file may then also be a command on the PATH.
 void confine_to_cpu(Request& request, std::string_view tool);
 

@@ -170,6 +170,7 @@ void confine_to_cpu(Request& request, std::string_view tool) {
   if (request.device == "gpu") throw Error("{} runs on the CPU", tool);
   installation::require_cpu_device();
   request.device = "cpu";
+  adapt_python();
   if (auto& inputs = request.options.inputs; inputs.size() == 1 && !fs::exists(inputs[0].file)) {
     inputs[0].file = find_program(inputs[0].file).value_or(inputs[0].file);
   }

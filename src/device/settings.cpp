@@ -53,6 +53,12 @@ uint64_t device_bytes(int devices) {
   return *bytes;
 }
 
+int capability() {
+  if (variable("ANYWARP_CAPABILITY").empty()) return 0;
+  constexpr int numbers[] = {70, 75, 80, 86, 89, 90};
+  return numbers[choice("ANYWARP_CAPABILITY", {"7.0", "7.5", "8.0", "8.6", "8.9", "9.0"})];
+}
+
 ErrorReporting read_error_reporting() { return ErrorReporting{choice("ANYWARP_ERRORS", {"folded", "all", "off"})}; }
 
 Settings read_settings() {
@@ -72,6 +78,7 @@ Settings read_settings() {
                             list)
               : "",
       .device_bytes = device_bytes(devices),
+      .capability = capability(),
       .engine = EngineChoice{choice("ANYWARP_ENGINE", {"auto", "compiled", "interpreted"})},
       .explains = choice("ANYWARP_EXPLAIN", {"0", "1"}) == 1,
       .allows_host_access = choice("ANYWARP_HOST_ACCESS", {"fault", "allow"}) == 1,

@@ -17,6 +17,7 @@ struct Settings {
   std::vector<int> device_serials;  // By ordinal: each one's place among all, whatever is hidden.
   std::string why_no_device;
   uint64_t device_bytes = 0;  // Of each device.
+  int capability = 0;         // As 80 for 8.0. With 0, that of the program's code.
   EngineChoice engine = EngineChoice::automatic;
   bool explains = false;
   bool allows_host_access = false;

@@ -13,6 +13,7 @@ struct Location {
   uint32_t line = 0;
   std::string label;  // "written by thread (31,0,0)"
   // Host code has no file and line yet, but return addresses, innermost first, as "OBJECT_PATH 0xOFFSET".
+  // The lines of a Python program follow them, as "PATH :LINE".
   std::vector<std::string> host_frames;
 };
 

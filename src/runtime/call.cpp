@@ -3,6 +3,7 @@
 #include <atomic>
 #include <utility>
 
+#include "check/host/script_lines.hpp"
 #include "check/host/session.hpp"
 #include "device/api_lock.hpp"
 #include "device/error_names.hpp"
@@ -49,6 +50,7 @@ cudaError_t run_call(const char* name, Needs needs, cudaError_t (*body)(void*, C
   }
   const ThreadState& thread = this_thread();
   if (needs == Needs::context || thread.is_in_driver_call) refuse_in_callback();
+  if (needs == Needs::context) check::note_script_lines();
   const std::lock_guard lock(device::api_mutex);
   if (!is_initialised()) {
     check::host::start();

@@ -12,13 +12,10 @@ struct LibraryRoot {
 };
 
 constexpr LibraryRoot library_roots[] = {
-    {"cub", "block/block_radix_rank.cuh", Origin::cub},
-    {"cuda", "std/cstddef", Origin::libcudacxx},
-    {"nv", "detail/__target_macros", Origin::libcudacxx},
-    {"thrust", "detail/config/config.h", Origin::toolkit},
-    {"include", "anywarp/prelude.h", Origin::toolkit},
-    {"include", "__clang_cuda_math.h", Origin::system},
-    {"c++", "v1/__config", Origin::system},
+    {"cub", "block/block_radix_rank.cuh", Origin::cub},   {"cuda", "std/cstddef", Origin::libcudacxx},
+    {"nv", "detail/__target_macros", Origin::libcudacxx}, {"thrust", "detail/config/config.h", Origin::toolkit},
+    {"include", "anywarp/prelude.h", Origin::toolkit},    {"include", "__clang_cuda_math.h", Origin::system},
+    {"include", "c10/core/TensorImpl.h", Origin::system}, {"c++", "v1/__config", Origin::system},
 };
 
 bool is_there(const std::filesystem::path& file) {

@@ -9,7 +9,7 @@ namespace anywarp {
 // Stored executables hold these numbers.
 enum class Origin : uint8_t {
   user,
-  system,   // Of the C and C++ libraries, or of the compiler.
+  system,   // Of the C and C++ libraries, the compiler, or PyTorch.
   toolkit,  // anywarp's headers and kernels, and Thrust.
   libcudacxx,
   cub,

@@ -54,7 +54,7 @@ HostStack HostStack::here(uint64_t instruction) {
     if (first == end) end = (first = all.begin()) + 1;
     *first = reinterpret_cast<void*>(instruction + 1);  // As if it were a return address.
   }
-  return {std::vector<void*>(first, end)};
+  return {std::vector<void*>(first, end), instruction == 0 ? script_lines() : std::vector<ScriptLine>{}};
 }
 
 report::Location HostStack::location(std::string label) const {
@@ -66,6 +66,7 @@ report::Location HostStack::location(std::string label) const {
     result.host_frames.push_back(
         fmt::format("{} {:#x}", *path != '\0' ? path : executable_path(), address - load_bias));
   }
+  for (const auto& [file, line] : script) result.host_frames.push_back(fmt::format("{} :{}", *file, line));
   return result;
 }
 

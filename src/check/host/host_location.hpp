@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "check/host/script_lines.hpp"
 #include "report/finding.hpp"
 
 namespace anywarp::check::host {
@@ -14,8 +15,10 @@ struct HostStack {
   report::Location location(std::string label) const;
   // Tells one place of the program from another.
   std::string key() const;
+  auto operator<=>(const HostStack&) const = default;
 
   std::vector<void*> frames;
+  std::vector<ScriptLine> script;
 };
 
 }  // namespace anywarp::check::host

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/array_names.hpp"
 #include "support/sizes.hpp"
 
 namespace anywarp::check::host {
@@ -14,6 +15,7 @@ void Lifetime::add_locations(report::Finding& finding) const {
 void Lifetimes::allocated(const device::Allocation& allocation, const HostStack& site) {
   const bool is_programs = allocation.owner == device::Owner::program || allocation.owner == device::Owner::array;
   if (!is_programs || allocation.is_adopted) return;
+  check::forget_array(allocation.address);
   by_address_.erase(by_address_.lower_bound(allocation.address),
                     by_address_.lower_bound(allocation.address + allocation.bytes));
   by_address_[allocation.address] = {allocation.address, allocation.bytes, site};
@@ -27,7 +29,10 @@ void Lifetimes::freed(uint64_t address, const HostStack& site) {
   freed_.push_back(address);
   if (freed_.size() <= most_remembered) return;
   const auto oldest = by_address_.find(freed_.front());
-  if (oldest != by_address_.end() && oldest->second.freed_at) by_address_.erase(oldest);
+  if (oldest != by_address_.end() && oldest->second.freed_at) {
+    check::forget_array(oldest->first);
+    by_address_.erase(oldest);
+  }
   freed_.pop_front();
 }
 
@@ -42,16 +47,15 @@ void Lifetimes::report_leaks(const report::Sink& sink) const {
   struct Leak {
     uint64_t bytes = 0, count = 0;
   };
-  std::map<std::vector<void*>, Leak> by_site;
+  std::map<HostStack, Leak> by_site;
   for (const auto& [address, lifetime] : by_address_) {
-    if (lifetime.freed_at) continue;
-    Leak& leak = by_site[lifetime.allocated_at.frames];
+    if (lifetime.freed_at || check::array_name(address)) continue;
+    Leak& leak = by_site[lifetime.allocated_at];
     leak.bytes += lifetime.bytes;
     ++leak.count;
   }
   std::map<std::string, report::Finding> in_order;  // Addresses differ from run to run, and keys do not.
-  for (const auto& [frames, leak] : by_site) {
-    const HostStack site{frames};
+  for (const auto& [site, leak] : by_site) {
     in_order[site.key()] = {
         .kind = "leak",
         .message = leak.count == 1 ? fmt::format("an allocation of {} was never freed", describe_size(leak.bytes))

@@ -64,6 +64,7 @@ fs::path mpi_library() { return libraries() / "libanywarp_mpi.so"; }
 fs::path headers() { return prefix() / "share/anywarp/include"; }
 fs::path cccl_headers() { return prefix() / "share/anywarp/cccl"; }
 fs::path kernel_headers() { return prefix() / "share/anywarp/kernels"; }
+fs::path python_startup() { return prefix() / "share/anywarp/python"; }
 fs::path toolkit_stand_in() { return prefix() / "share/anywarp/cuda"; }
 
 const fs::path& clang() {

@@ -22,6 +22,9 @@ fs::path headers();
 fs::path cccl_headers();
 fs::path kernel_headers();
 
+// For PYTHONPATH: it makes Python adapt PyTorch and the like as they are imported.
+fs::path python_startup();
+
 // A folder laid out as a CUDA toolkit, whose nvcc is anywarp.
 fs::path toolkit_stand_in();
 

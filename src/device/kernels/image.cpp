@@ -77,6 +77,7 @@ std::list<Image>& images() {
 }
 
 int compute_capability() {
+  if (settings().capability != 0) return settings().capability;
   int newest = 0;
   for (const Image& image : images()) {
     if (image.link_group == 0) newest = std::max(newest, target_of(image));
