@@ -53,6 +53,7 @@ struct Request {
   std::string architecture;  // Of the device pass, as in "sm_90a".
   Arithmetic arithmetic;
   WarningRules warnings;
+  unsigned most_registers = 255;  // That a GPU's compiler may give a thread.
   bool is_relocatable = false;
   bool for_checking = false;
   bool for_profiling = false;

@@ -44,7 +44,8 @@ Origin origin_of(std::string_view file) {
   const std::filesystem::path real = std::filesystem::canonical(file, error);
   for (std::filesystem::path folder = real.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
     for (const auto& [name, witness, origin] : library_roots) {
-      if (folder.filename() == name && is_there(folder / witness)) return origin;
+      if (folder.filename() != name || !is_there(folder / witness)) continue;
+      return real == folder / "anywarp/scaffolding.h" ? Origin::scaffolding : origin;
     }
     // libstdc++ has a folder for each version.
     if (folder.parent_path().filename() == "c++" && is_there(folder / "bits/stl_algobase.h")) return Origin::system;

@@ -13,6 +13,9 @@ enum class Origin : uint8_t {
   toolkit,  // anywarp's headers and kernels, and Thrust.
   libcudacxx,
   cub,
+  // The toolkit's own barriers and exchanges inside a collective that CUDA does not document as ordering memory. They
+  // order none of the program's accesses, and their own accesses cannot race.
+  scaffolding,
 };
 
 Origin origin_of(std::string_view file);

@@ -74,6 +74,8 @@ std::string as_comments(const SourceFacts& facts) {
   for (const auto& [symbol, owner, name, type, place] : facts.variables)
     text +=
         fmt::format("//v\t{}\t{}\t{}\t{}\t{}\n", escaped(symbol), escaped(owner), escaped(name), escaped(type), place);
+  for (const auto& [kernel, registers] : facts.pressures)
+    text += fmt::format("//r\t{}\t{}\n", escaped(kernel), registers);
   return text;
 }
 
@@ -91,6 +93,7 @@ SourceFacts facts_in(std::string_view ptx) {
       facts.places.push_back({fields.number(), fields.number(), fields.number(), fields.number(), fields.number()});
     if (line.starts_with("//v\t"))
       facts.variables.push_back({fields.text(), fields.text(), fields.text(), fields.text(), fields.number()});
+    if (line.starts_with("//r\t")) facts.pressures.push_back({fields.text(), fields.number()});
   }
   return is_sound(facts) ? facts : SourceFacts{};
 }

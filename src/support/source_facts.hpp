@@ -34,10 +34,17 @@ struct SourceFacts {
     uint32_t place = 0;
   };
 
+  // Of a kernel that the compiler is free to give as many registers as it wants.
+  struct Pressure {
+    std::string kernel;
+    uint32_t least_registers = 0;  // That a thread needs on a GPU.
+  };
+
   std::vector<File> files;             // `.file` numbers them from 1.
   std::vector<std::string> functions;  // Without their scopes and template arguments.
   std::vector<Place> places{1};
   std::vector<Variable> variables;
+  std::vector<Pressure> pressures;
 };
 
 std::string as_comments(const SourceFacts& facts);

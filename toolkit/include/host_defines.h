@@ -13,8 +13,10 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #ifdef __CUDA_ARCH__
 #define __cluster_dims__(...) __attribute__((annotate("cluster_dims", ##__VA_ARGS__)))
+#define __maxnreg__(registers) __attribute__((annotate("maxnreg", registers)))
 #else
 #define __cluster_dims__(...)
+#define __maxnreg__(registers)
 #endif
 
 /* clang has no managed variables: the runtime finds the host's copies by their section and binds kernels to them. */
@@ -41,6 +43,7 @@
 #define __grid_constant__
 #define __launch_bounds__(...)
 #define __cluster_dims__(...)
+#define __maxnreg__(registers)
 
 #endif
 
@@ -48,8 +51,7 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
-/* Hints to a GPU's register allocator and inliner. */
-#define __maxnreg__(registers)
+/* Hints to a GPU's optimiser. */
 #define __inline_hint__
 #define __nv_pure__ __attribute__((pure))
 

@@ -11,6 +11,7 @@
 #pragma clang system_header
 
 #include "anywarp/mma_tiles.h"
+#include "anywarp/scaffolding.h"
 
 namespace nvcuda {
 namespace wmma {
@@ -63,7 +64,7 @@ __ANYWARP_DEVICE void load_matrix_sync(__ANYWARP_FRAGMENT& part,
                                        layout_t layout) {
   constexpr int per_word = sizeof(*matrix) < 4 ? 4 / sizeof(*matrix) : 1;
   const bool by_rows = layout == mem_row_major;
-  __syncwarp();
+  __anywarp::wait_for_lanes();
   // The elements of a register are neighbours along the depth.
   if (per_word > 1 && !part.__is_sum && by_rows == part.__is_a) {
 #pragma unroll
@@ -73,7 +74,7 @@ __ANYWARP_DEVICE void load_matrix_sync(__ANYWARP_FRAGMENT& part,
 #pragma unroll
     for (int i = 0; i < part.num_elements; ++i) part.x[i] = matrix[part.__offset(i, stride, by_rows)];
   }
-  __syncwarp();
+  __anywarp::wait_for_lanes();
 }
 
 __ANYWARP_FRAGMENT_TEMPLATE
@@ -86,10 +87,10 @@ __ANYWARP_DEVICE void load_matrix_sync(__ANYWARP_FRAGMENT& part,
 __ANYWARP_FRAGMENT_TEMPLATE
 __ANYWARP_DEVICE void store_matrix_sync(typename __ANYWARP_FRAGMENT::element_type* matrix,
                                         const __ANYWARP_FRAGMENT& part, unsigned stride, layout_t layout) {
-  __syncwarp();
+  __anywarp::wait_for_lanes();
 #pragma unroll
   for (int i = 0; i < part.num_elements; ++i) matrix[part.__offset(i, stride, layout == mem_row_major)] = part.x[i];
-  __syncwarp();
+  __anywarp::wait_for_lanes();
 }
 
 #undef __ANYWARP_FRAGMENT_TEMPLATE

@@ -15,6 +15,7 @@ frontend::Request request_for(const Options& options, const Input& source) {
   frontend::Request request{.source = source.file,
                             .arithmetic = options.arithmetic(),
                             .warnings = options.warnings,
+                            .most_registers = options.most_registers,
                             .is_relocatable = options.is_relocatable,
                             .for_checking = options.for_checking,
                             .for_profiling = options.for_profiling,
@@ -38,8 +39,8 @@ frontend::Request request_for(const Options& options, const Input& source) {
 Words key_of(const frontend::Request& request) {
   Words key =
       clang_identity() + Words{request.warnings.key(), fs::current_path(), request.source, read_file(request.source)};
-  key.push_back(fmt::format("{} {} {} {} {}", static_cast<int>(request.goal), request.for_checking,
-                            request.for_profiling, request.arithmetic.divides_exactly,
+  key.push_back(fmt::format("{} {} {} {} {} {}", static_cast<int>(request.goal), request.most_registers,
+                            request.for_checking, request.for_profiling, request.arithmetic.divides_exactly,
                             request.arithmetic.takes_exact_roots));
   for (const auto& pass : {request.host, request.device}) key += pass.value_or(frontend::Pass{}).options;
   for (const frontend::Pass& pass : request.other_architectures) key += pass.options;

@@ -61,7 +61,8 @@ struct Options {
   }
 
   frontend::WarningRules warnings;
-  Words assembler;  // For ptxas.
+  Words assembler;                // For ptxas.
+  unsigned most_registers = 255;  // Of a thread on a GPU. 0 if the options leave it unknown.
   bool is_relocatable = false;
 
   Words libraries;

@@ -80,7 +80,18 @@ void compile_relocatable(Options& options, Value /*value*/) {
   options.is_relocatable = true;
 }
 
+void limit_registers(Options& options, Value count) {
+  options.most_registers = std::strtoul(count.c_str(), nullptr, 10);
+}
+
+// Such code keeps its variables in memory.
+void debug_device(Options& options, Value /*value*/) {
+  options.preprocessor.emplace_back("-D__CUDACC_DEBUG__");
+  options.most_registers = 0;
+}
+
 void add_assembler_option(Options& options, Value word) {
+  if (matches_any(word, "-maxrregcount* --maxrregcount*")) limit_registers(options, word.substr(word.find('=') + 1));
   options.assembler.push_back(word);
   if (matches_any(word, "-fmad=false --fmad=false")) options.fuses = false;
 }
@@ -167,7 +178,7 @@ constexpr OptionRow rows[] = {
   {"--relocatable-device-code",              "-rdc",      value,   [](Options& o, Value wanted) { o.is_relocatable = is_true(wanted, "-rdc"); }},
   {"--no-device-link",                       "-nodlink",  nothing, no_effect},
   {"--generate-line-info",                   "-lineinfo", nothing, no_effect},
-  {"--device-debug",                         "-G",        nothing, [](Options& o, Value) { o.preprocessor.emplace_back("-D__CUDACC_DEBUG__"); }},
+  {"--device-debug",                         "-G",        nothing, debug_device},
 
   // Linking.
   {"--library",                              "-l",        list,    [](Options& o, Value name) { o.libraries.push_back(name); }},
@@ -219,7 +230,7 @@ constexpr OptionRow rows[] = {
   {"--keep-device-functions",                "-keep-device-functions", nothing, no_effect},
   {"--split-compile-extended",               "-split-compile-extended", value, no_effect},
   {"--jobserver",                            "-jobserver", nothing, no_effect},
-  {"--maxrregcount",                         "-maxrregcount", value, no_effect},
+  {"--maxrregcount",                         "-maxrregcount", value, limit_registers},
   {"--dopt",                                 "-dopt",     value,   no_effect},
   {"--dlink-time-opt",                       "-dlto",     nothing, no_effect},
   {"--extra-device-vectorization",           "-extra-device-vectorization", nothing, no_effect},

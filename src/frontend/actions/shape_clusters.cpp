@@ -1,5 +1,5 @@
 // clang's own attribute for __cluster_dims__ has narrower limits than nvcc's, and never reaches PTX. So the macro is an
-// annotation.
+// annotation. So is __maxnreg__, for which clang has none.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/IR/Module.h>
@@ -17,6 +17,9 @@ void shape_clusters(clang::Sema& sema, clang::CodeGenerator& code) {
     const clang::Decl* kernel = code.GetDeclForMangledName(function.getName());
     if (!kernel || function.getCallingConv() != llvm::CallingConv::PTX_Kernel) continue;
     for (const auto* shape : kernel->getMostRecentDecl()->specific_attrs<clang::AnnotateAttr>()) {
+      if (shape->getAnnotation() == "maxnreg")
+        function.addFnAttr("nvvm.maxnreg",
+                           std::to_string((*shape->args_begin())->EvaluateKnownConstInt(sema.Context).getExtValue()));
       if (shape->getAnnotation() != "cluster_dims") continue;
       // Zeros leave the shape to the launch.
       std::vector<int64_t> extents(3, shape->args_size() > 0);

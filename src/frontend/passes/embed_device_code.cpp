@@ -46,11 +46,22 @@ void show_device_symbols(llvm::Module& host, const DeviceCode& code) {
   host.appendModuleInlineAsm(assembly);
 }
 
+// A launch's line is that of the call of the kernel's stub, and the stub's own line is the kernel's definition.
+void keep_launches_apart(llvm::Module& host) {
+  for (llvm::Function& function : host) {
+    if (!function.getName().contains("__device_stub__")) continue;
+    function.removeFnAttr(llvm::Attribute::AlwaysInline);
+    function.addFnAttr(llvm::Attribute::NoInline);
+    function.addFnAttr(llvm::Attribute::NoMerge);
+  }
+}
+
 }  // namespace
 
 void embed_device_code(llvm::Module& host, const DeviceCode& code) {
   replace_placeholder(host, code);
   register_first(host);
+  keep_launches_apart(host);
   show_device_symbols(host, code);
 }
 

@@ -13,7 +13,8 @@ namespace anywarp::frontend {
 
 class FactFinder {
  public:
-  explicit FactFinder(const Declarer& declarer) : declarer_(declarer) {}
+  FactFinder(const Declarer& declarer, std::vector<SourceFacts::Pressure> pressures)
+      : declarer_(declarer), facts_{.pressures = std::move(pressures)} {}
 
   // Before inlining: makes each local variable remember the function that declares it.
   static void mark_locals(llvm::Module& module);

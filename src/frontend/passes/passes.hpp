@@ -9,6 +9,7 @@
 #include <llvm/IR/Module.h>
 
 #include "frontend/frontend.hpp"
+#include "support/source_facts.hpp"
 
 namespace anywarp::frontend {
 
@@ -24,7 +25,8 @@ void flush_subnormals(llvm::Module& module);
 // After optimisation, which has worked out what is constant exactly.
 void approximate(llvm::Module& module, const Arithmetic& arithmetic);
 
-// For the checker.
+// For the checker. The first reads optimised code.
+std::vector<SourceFacts::Pressure> bound_registers(llvm::Module& module, unsigned most_registers);
 void hide_bad_indices(llvm::Module& module);
 void copy_parameters(llvm::Module& module);
 void set_locals_apart(llvm::Module& module, class FactFinder& facts);

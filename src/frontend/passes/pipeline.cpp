@@ -68,9 +68,8 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const Reques
 }
 
 // Optimisation deletes bugs, so the checker gets code in which only inlining and scalar replacement have been done.
-std::string checking_ptx(llvm::Module& module, const Request& request, const Declarer& declarer) {
+std::string checking_ptx(llvm::Module& module, const Request& request, FactFinder facts) {
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::None);
-  FactFinder facts(declarer);
   FactFinder::mark_locals(module);
   hide_bad_indices(module);
   run_passes(module, *machine, request,
@@ -138,13 +137,17 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   if (request.arithmetic.flushes_subnormals) flush_subnormals(module);
 
   DeviceCode code;
-  if (request.for_checking && request.goal == Goal::object)
-    code.checking_ptx = checking_ptx(*llvm::CloneModule(module), request, declarer);
+  const bool is_object = request.goal == Goal::object;
+  const auto unoptimised = request.for_checking && is_object ? llvm::CloneModule(module) : nullptr;
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::Default);
   run_passes(module, *machine, request, "default<O2>");
   approximate(module, request.arithmetic);
-  code.ptx =
-      FactFinder(declarer).write_ptx(module, *machine) + (request.for_profiling ? container::profiling_mark : "");
+  // Whoever loads bare PTX may set a limit of their own.
+  const auto pressures =
+      is_object ? bound_registers(module, request.most_registers) : std::vector<SourceFacts::Pressure>{};
+  if (unoptimised) code.checking_ptx = checking_ptx(*unoptimised, request, {declarer, pressures});
+  code.ptx = FactFinder(declarer, pressures).write_ptx(module, *machine) +
+             (request.for_profiling ? container::profiling_mark : "");
   list_shared_symbols(module, code);
   for (size_t index = 0; request.program && index < request.program->name_expressions.size(); ++index)
     code.lowered_names.push_back(lowered_name(module, index));

@@ -35,9 +35,9 @@ struct __packed_fragment {
   __ANYWARP_DEVICE void load_matrix_sync(fragment<_Use, 8, 8, depth, experimental::precision::Element, _Layout>& part, \
                                          const void* matrix, unsigned stride) {                                        \
     const unsigned lane = __nvvm_read_ptx_sreg_laneid();                                                               \
-    __syncwarp();                                                                                                      \
+    __anywarp::wait_for_lanes();                                                                                       \
     part.x[0] = ((const Word*)matrix)[(size_t)(lane / 4) * (stride / part.num_elements) + lane % 4];                   \
-    __syncwarp();                                                                                                      \
+    __anywarp::wait_for_lanes();                                                                                       \
   }                                                                                                                    \
   template <class _Use, class _Layout>                                                                                 \
   __ANYWARP_DEVICE void fill_fragment(fragment<_Use, 8, 8, depth, experimental::precision::Element, _Layout>& part,    \

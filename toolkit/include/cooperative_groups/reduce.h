@@ -18,7 +18,7 @@ __ANYWARP_METHOD _Value __reduce(const __tile<_Size, false>& tile, _Value value,
 template <unsigned _Size, class _Value, class _Operation>
 __ANYWARP_METHOD _Value __reduce(const __tile<_Size, true>& tile, _Value value, _Operation& operation) {
   const __tile<_Size / 32> warps;
-  value = tile.__of_each_warp(__reduce(__tile<32>(), value, operation), 0);
+  value = __anywarp::of_each_warp<_Size>(__reduce(__tile<32>(), value, operation), 0);
   return warps.shfl(__reduce(warps, value, operation), tile.thread_rank() / 32);
 }
 

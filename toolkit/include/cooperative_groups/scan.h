@@ -33,7 +33,7 @@ __ANYWARP_METHOD _Value __scan_warps(const __tile<_Size, true>& tile, _Value val
                                      _Value* exclusive, _Adjust adjust) {
   const thread_block_tile<_Size / 32> warps(0, 1);
   value = __scan(thread_block_tile<32>(0, 1), value, operation, exclusive);
-  const _Value totals = __scan_lanes(warps, tile.__of_each_warp(value, 31), operation);
+  const _Value totals = __scan_lanes(warps, __anywarp::of_each_warp<_Size>(value, 31), operation);
   const unsigned warp = tile.thread_rank() / 32;
   _Value offset = warps.shfl(totals, warp - 1);
   if (!adjust(offset, warps.shfl(totals, _Size / 32 - 1), warp)) return value;

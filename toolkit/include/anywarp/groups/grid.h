@@ -9,14 +9,16 @@ namespace __v1 {
 
 class grid_group : public thread_group {
  public:
-  struct arrival_token {};
+  struct arrival_token {
+    unsigned __generation;
+  };
 
   __ANYWARP_METHOD grid_group() : thread_group(__kind::grid) {}
 
   __ANYWARP_DEVICE bool is_valid() { return __anywarp::is_cooperative(); }
   __ANYWARP_DEVICE void sync() { __anywarp::sync_grid(); }
-  __ANYWARP_DEVICE arrival_token barrier_arrive() { return {}; }
-  __ANYWARP_DEVICE void barrier_wait(arrival_token&&) { sync(); }
+  __ANYWARP_DEVICE arrival_token barrier_arrive() { return {__anywarp::arrive_at_grid_barrier()}; }
+  __ANYWARP_DEVICE void barrier_wait(arrival_token&& token) { __anywarp::wait_at_grid_barrier(token.__generation); }
 
   __ANYWARP_DEVICE unsigned long long num_blocks() { return __anywarp::blocks_in_grid(); }
   __ANYWARP_DEVICE unsigned long long block_rank() { return __anywarp::block_in_grid(); }

@@ -4,12 +4,6 @@
 
 #define __ANYWARP_METHOD __device__ __ANYWARP_INLINE
 
-namespace cooperative_groups {
-// libcu++ declares two of the classes in this namespace.
-namespace __v1 {}
-using namespace __v1;
-}  // namespace cooperative_groups
-
 namespace __anywarp {
 
 __ANYWARP_DEVICE unsigned lane() { return __nvvm_read_ptx_sreg_laneid(); }
@@ -41,24 +35,26 @@ struct counting_barrier {
 };
 
 // One thread speaks for each party. The last to arrive wraps the count to zero and starts the next generation.
-#define __ANYWARP_COUNTING_BARRIER(name, scope)                                                                  \
-  __ANYWARP_DEVICE void name(counting_barrier& barrier, unsigned parties) {                                      \
-    unsigned generation, earlier, now;                                                                           \
+#define __ANYWARP_COUNTING_BARRIER(group, scope)                                                                 \
+  __ANYWARP_DEVICE unsigned arrive_in_##group(counting_barrier& barrier, unsigned parties) {                     \
+    unsigned generation, earlier;                                                                                \
     asm volatile("ld.relaxed." scope ".u32 %0, [%1];" : "=r"(generation) : "l"(&barrier.generation) : "memory"); \
     asm volatile("atom.acq_rel." scope ".inc.u32 %0, [%1], %2;"                                                  \
                  : "=r"(earlier)                                                                                 \
                  : "l"(&barrier.arrived), "r"(parties - 1)                                                       \
                  : "memory");                                                                                    \
-    if (earlier == parties - 1) {                                                                                \
+    if (earlier == parties - 1)                                                                                  \
       asm volatile("red.release." scope ".add.u32 [%0], 1;" ::"l"(&barrier.generation) : "memory");              \
-      return;                                                                                                    \
-    }                                                                                                            \
+    return generation;                                                                                           \
+  }                                                                                                              \
+  __ANYWARP_DEVICE void wait_in_##group(counting_barrier& barrier, unsigned generation) {                        \
+    unsigned now;                                                                                                \
     do {                                                                                                         \
       asm volatile("ld.acquire." scope ".u32 %0, [%1];" : "=r"(now) : "l"(&barrier.generation) : "memory");      \
     } while (now == generation);                                                                                 \
   }
-__ANYWARP_COUNTING_BARRIER(meet_in_block, "cta")
-__ANYWARP_COUNTING_BARRIER(meet_in_grid, "gpu")
+__ANYWARP_COUNTING_BARRIER(block, "cta")
+__ANYWARP_COUNTING_BARRIER(grid, "gpu")
 #undef __ANYWARP_COUNTING_BARRIER
 
 __ANYWARP_DEVICE bool is_cooperative() {
@@ -67,18 +63,26 @@ __ANYWARP_DEVICE bool is_cooperative() {
   return workspace != 0;
 }
 
-__ANYWARP_DEVICE void sync_grid() {
-  if (!is_cooperative()) __trap();
-  // Launches on different streams may overlap, so each takes its own barrier.
+// Launches on different streams may overlap, so each takes its own.
+__ANYWARP_DEVICE counting_barrier& grid_barrier() {
   static __device__ counting_barrier barriers[256];
+  unsigned long long launch;
+  asm("mov.u64 %0, %%gridid;" : "=l"(launch));
+  return barriers[launch % 256];
+}
+
+__ANYWARP_DEVICE unsigned arrive_at_grid_barrier() {
+  if (!is_cooperative()) __trap();
   __syncthreads();
-  if (rank_in_block() == 0) {
-    unsigned long long launch;
-    asm("mov.u64 %0, %%gridid;" : "=l"(launch));
-    meet_in_grid(barriers[launch % 256], blocks_in_grid());
-  }
+  return rank_in_block() == 0 ? arrive_in_grid(grid_barrier(), blocks_in_grid()) : 0;
+}
+
+__ANYWARP_DEVICE void wait_at_grid_barrier(unsigned generation) {
+  if (rank_in_block() == 0) wait_in_grid(grid_barrier(), generation);
   __syncthreads();
 }
+
+__ANYWARP_DEVICE void sync_grid() { wait_at_grid_barrier(arrive_at_grid_barrier()); }
 
 // The barriers of the tiles of 64 to 1024 threads, numbered like a binary heap.
 __ANYWARP_METHOD counting_barrier* tile_barriers() {
@@ -86,15 +90,10 @@ __ANYWARP_METHOD counting_barrier* tile_barriers() {
   return barriers;
 }
 
-__ANYWARP_DEVICE void reset_tile_barriers() {
-  __syncthreads();
-  if (rank_in_block() < 32) tile_barriers()[rank_in_block()] = {};
-  __syncthreads();
-}
-
 __ANYWARP_DEVICE void sync_warps(unsigned threads) {
   __syncwarp();
-  if (lane() == 0) meet_in_block(tile_barriers()[(1024 + rank_in_block()) / threads], threads / 32);
+  counting_barrier& barrier = tile_barriers()[(1024 + rank_in_block()) / threads];
+  if (lane() == 0) wait_in_block(barrier, arrive_in_block(barrier, threads / 32));
   __syncwarp();
 }
 

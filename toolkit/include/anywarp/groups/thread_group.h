@@ -5,6 +5,10 @@
 #include "support.h"
 
 namespace cooperative_groups {
+// libcu++ declares two of the classes in this namespace.
+namespace __v1 {}
+using namespace __v1;
+
 namespace __v1 {
 
 // The other groups hide these members with ones that know their kind at compile time.

@@ -2,6 +2,7 @@
 #pragma once
 #pragma clang system_header
 
+#include "../scaffolding.h"
 #include "lanes.h"
 
 namespace cooperative_groups {
@@ -55,24 +56,12 @@ class __tile<_Size, true> : public thread_group {
 
   template <class _Value>
   __ANYWARP_DEVICE _Value shfl(_Value value, unsigned rank) {
-    return __tile<32>::shfl(__of_each_warp(value, rank % 32), rank % _Size / 32);
+    return __tile<32>::shfl(__anywarp::of_each_warp<_Size>(value, rank % 32), rank % _Size / 32);
   }
   __ANYWARP_DEVICE int any(int predicate) {
-    return __any_sync(0xffffffff, __of_each_warp(__any_sync(0xffffffff, predicate), 0));
+    return __any_sync(0xffffffff, __anywarp::of_each_warp<_Size>(__any_sync(0xffffffff, predicate), 0));
   }
   __ANYWARP_DEVICE int all(int predicate) { return !any(!predicate); }
-
-  // Gives lane i what lane `speaker` holds in the tile's warp i, counted round and round.
-  template <class _Value>
-  __ANYWARP_DEVICE _Value __of_each_warp(_Value value, unsigned speaker) {
-    alignas(_Value) __shared__ unsigned char storage[32 * sizeof(_Value)];
-    _Value* const slots = (_Value*)storage + __anywarp::rank_in_block() / _Size * (_Size / 32);
-    if (__anywarp::lane() == speaker) slots[thread_rank() / 32] = value;
-    sync();
-    const _Value result = slots[__anywarp::lane() % (_Size / 32)];
-    sync();
-    return result;
-  }
 };
 
 // A tile converts to the form that names no parent.
