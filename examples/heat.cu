@@ -81,11 +81,12 @@ double simulate(kernels::Matrix<float> plate, kernels::Matrix<float> scratch, co
     if (taken < 0.25) batch *= 2;
     seconds += taken;
     done += steps;
-    if (seconds < next_report || done == options.steps) continue;
-    std::fprintf(stderr, "step %lld of %lld, about %.0f s left%s", done, options.steps,
-                 seconds * double(options.steps - done) / double(done), terminal ? "\033[K\r" : "\n");
-    line_open = terminal;
-    next_report = seconds + report_interval;
+    if (seconds >= next_report && done != options.steps) {
+      std::fprintf(stderr, "step %lld of %lld, about %.0f s left%s", done, options.steps,
+                   seconds * double(options.steps - done) / double(done), terminal ? "\033[K\r" : "\n");
+      line_open = terminal;
+      next_report = seconds + report_interval;
+    }
   }
   if (line_open) std::fputs("\033[K", stderr);
   return seconds;
@@ -100,9 +101,10 @@ void save(const DeviceArray<float>& plate, Index size, OutputFile& array, Output
   for (Index row = 0; row < size; row++) {
     plate.read(row * size, size, cells.data());
     array.write(cells.data(), size * sizeof(float));
-    if (row % cells_per_pixel != 0) continue;
-    for (Index column = 0; column < size; column += cells_per_pixel) {
-      levels += char(int((cells[column] - cold) / (hot - cold) * 255 + 0.5F));
+    if (row % cells_per_pixel == 0) {
+      for (Index column = 0; column < size; column += cells_per_pixel) {
+        levels += char(int((cells[column] - cold) / (hot - cold) * 255 + 0.5F));
+      }
     }
   }
   array.finish();

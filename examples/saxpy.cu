@@ -22,8 +22,8 @@ void verify(const DeviceArray<float>& y, Index length) {
     y.read(first, count, result.data());
     for (Index i = 0; i < count; i++) {
       const float expected = std::fma(a, x_values(first + i), y_values(first + i));
-      if (result[i] == expected) continue;
-      throw Error(cudaErrorUnknown, "y[%lld] is %.9g, not %.9g", first + i, result[i], expected);
+      if (result[i] != expected)
+        throw Error(cudaErrorUnknown, "y[%lld] is %.9g, not %.9g", first + i, result[i], expected);
     }
   }
 }

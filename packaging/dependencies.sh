@@ -36,6 +36,7 @@ cpu_needs=(
 test_needs=(
   "has_header gtest/gtest.h      | libgtest-dev     | gtest"
   "python_with_pytest            | python3-pytest python3-pytest-xdist | pytest pytest-xdist"
+  "has_program clangd            | clangd           | clang-tools=$llvm"
   "has_program make              | make             | make"
   "has_program ccache            | ccache           | ccache"
   "has_program chromium          | chromium         |"

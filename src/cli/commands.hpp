@@ -19,6 +19,7 @@ extern const Command check_command;
 extern const Command profile_command;
 extern const Command cc_command;
 extern const Command exec_command;
+extern const Command editor_command;
 extern const Command info_command;
 extern const Command cache_command;
 

@@ -13,8 +13,8 @@ namespace {
 using namespace compiler;
 
 constexpr int could_not_start = 125;
-constexpr std::array commands = {&run_command,  &check_command, &profile_command, &cc_command,
-                                 &exec_command, &info_command,  &cache_command};
+constexpr std::array commands = {&run_command,  &check_command,  &profile_command, &cc_command,
+                                 &exec_command, &editor_command, &info_command,    &cache_command};
 
 std::string overview() {
   std::string text = "anywarp runs unmodified CUDA programs, with or without a GPU.\n\nUsage: anywarp COMMAND ...\n\n";

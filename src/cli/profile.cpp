@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "cli/commands.hpp"
@@ -11,9 +12,12 @@
 #include "compiler/error.hpp"
 #include "compiler/host/file_io.hpp"
 #include "compiler/host/process.hpp"
+#include "report/formats.hpp"
+#include "report/profile/comparison.hpp"
 #include "report/profile/formats.hpp"
 #include "report/profile/log.hpp"
 #include "report/profile/words.hpp"
+#include "support/text_files.hpp"
 
 namespace anywarp::cli {
 namespace {
@@ -29,6 +33,9 @@ FILE may also be an executable from `anywarp cc --profile`, or a command that st
   --json FILE    Also write the counts and the advice as JSON.
   --html FILE    Also write a page with annotated source, a roofline, a timeline and pictures of the accesses.
   --sample WHEN  Count only some blocks of large grids: auto (once a kernel has run long; the default), never or always.
+  --compare OLD  Show what has changed in each kernel since the report OLD, from --json.
+  --fail-if-worse PERCENT
+                 End with status 66 if a kernel's cost has grown by more than that since OLD.
   --allow-incomplete
                  Keep the program's exit status although a part of the run was not counted.
 
@@ -37,13 +44,58 @@ The exit status is 125 if a part of the run was not counted, and otherwise as fo
 Examples:
   anywarp profile transpose.cu
   anywarp profile --html report.html -O3 matmul.cu -- 1024
+  anywarp profile --compare main.json --fail-if-worse 5 matmul.cu
 )";
 }
 
 struct ProfileOptions {
-  std::optional<std::string> json, html;
+  std::optional<std::string> json, html, old_report, allowed_growth;
   std::string sample = "auto";
 };
+
+constexpr int got_worse = 66;
+
+struct Baseline {
+  std::string file;
+  report::Totals totals;
+  std::optional<double> allowed_percent;
+};
+
+double percentage(std::string_view text) {
+  double value = -1;
+  const auto [end, error] = std::from_chars(text.begin(), text.end() - text.ends_with('%'), value);
+  if (end != text.end() - text.ends_with('%') || !(value >= 0))
+    throw Error("--fail-if-worse takes a percentage such as 5, not '{}'", text);
+  return value;
+}
+
+std::optional<Baseline> baseline_of(const ProfileOptions& options) {
+  if (!options.old_report) {
+    if (options.allowed_growth) throw Error("--fail-if-worse needs --compare");
+    return std::nullopt;
+  }
+  Baseline baseline{*options.old_report};
+  if (options.allowed_growth) baseline.allowed_percent = percentage(*options.allowed_growth);
+  try {
+    baseline.totals = report::read_totals(files::text_of(read_file(baseline.file)));
+  } catch (const std::invalid_argument& fault) {
+    throw Error("--compare: {} {}", baseline.file, fault.what());
+  }
+  return baseline;
+}
+
+// Whether one is worse than allowed.
+bool tell_changes(const Baseline& baseline, const report::Profile& counts) {
+  const std::vector<report::Change> changes = report::compare(baseline.totals, report::totals_of(counts));
+  fmt::print(stderr, "{}", report::as_text(changes, baseline.file));
+  bool is_worse = false;
+  for (const report::Change& change : changes) {
+    if (!baseline.allowed_percent || !change.is_worse(*baseline.allowed_percent)) continue;
+    tell(fmt::format("{} got worse by more than {:g}%", report::printable(change.name), *baseline.allowed_percent));
+    is_worse = true;
+  }
+  return is_worse;
+}
 
 // Copies that different callers reach on one line become one, and the busiest kernels come first.
 void resolve_and_order(report::Profile& profile) {
@@ -88,8 +140,10 @@ int profile(const Words& words) {
     if (name == "--json") options.json = value;
     if (name == "--html") options.html = value;
     if (name == "--sample") options.sample = value;
+    if (name == "--compare") options.old_report = value;
+    if (name == "--fail-if-worse") options.allowed_growth = value;
   };
-  constexpr std::string_view profile_options = "--json --html --sample";
+  constexpr std::string_view profile_options = "--json --html --sample --compare --fail-if-worse";
   Words rest = words;
   Words command = take_command(rest, profile_options, allow_incomplete);
   const bool allows_incomplete = take_flag(rest, allow_incomplete);
@@ -104,7 +158,9 @@ int profile(const Words& words) {
   }
   confine_to_cpu(request, "profile");
   request.options.for_profiling = true;
+  const std::optional<Baseline> baseline = baseline_of(options);
   OutputGuard guard = guard_reports(request, {});
+  if (baseline) guard.protect({baseline->file});
   const ReportFile json(guard, "--json", options.json, "*.json");
   const ReportFile html(guard, "--html", options.html, "*.html *.htm");
   const std::string title = request.options.inputs.empty() ? "" : fs::path(request.options.inputs[0].file).filename();
@@ -132,7 +188,9 @@ int profile(const Words& words) {
        conclusion(advice.size()));
   if (json) json.write(report::as_json(whole));
   if (html) html.write(report::as_html(whole));
-  return allows_incomplete ? status : status_despite(counts.gaps, status);
+  const bool is_worse = baseline && tell_changes(*baseline, counts);
+  const int own_status = allows_incomplete ? status : status_despite(counts.gaps, status);
+  return own_status == 0 && is_worse ? got_worse : own_status;
 }
 
 }  // namespace

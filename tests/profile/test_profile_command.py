@@ -124,5 +124,17 @@ def test_names_of_files_stay_text(anywarp, tmp_path):
     )
     result = anywarp("profile", "--html", "page.html", "--json", "out.json", source.name, cwd=tmp_path)
     assert f"{source.name}:1 | __global__" in result.stderr and "\x1b" not in result.stderr
-    page = (tmp_path / "page.html").read_text(errors="replace")
+    page = (tmp_path / "page.html").read_text()
     assert "&lt;b&gt;&quot;&amp;'.cu" in page and source.name not in page
+    assert "\ufffd" in page and "<code>p</code> is written" in page and "`" not in page
+
+
+def test_a_line_has_one_row_of_pictures(anywarp, tmp_path):
+    (tmp_path / "a.cu").write_text(
+        "__global__ void k(float* in, float* out) { int i = threadIdx.x; out[i] = in[i] + in[32 * i] + in[2 * i]; }\n"
+        "int main() { float* p; cudaMalloc(&p, 1 << 16); k<<<1, 64>>>(p, p + 4096); return cudaDeviceSynchronize(); }\n"
+    )
+    anywarp("profile", "--html", "page.html", "a.cu", cwd=tmp_path)
+    page = (tmp_path / "page.html").read_text()
+    assert page.count("<summary>a.cu:1:") == 1 and "Its worst warp takes 32 sectors, where 4 would do" in page
+    assert page.count("Its worst warp") == len(set(re.findall(r"-byte (.*?)\. Its worst warp", page)))

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/cpu/foreign_toolkit.hpp"
 #include "compiler/host/file_io.hpp"
 #include "compiler/host/installation.hpp"
 #include "compiler/host/process.hpp"
@@ -11,6 +12,9 @@
 
 namespace anywarp::compiler {
 namespace {
+
+// Makes host code launch through cudaLaunchKernel. An older clangd must know the version.
+constexpr const char* launch_convention = "-target-sdk-version=11.0";
 
 // Without a --cuda-path clang looks for a toolkit and reads its version.
 Words basic_options() {
@@ -41,8 +45,7 @@ Words language_options(const Options& options, Language language) {
                      "-Wno-error=parentheses", "-Wno-error=non-pod-varargs", "-Wno-error=return-mismatch"};
   if (language == Language::cxx) return Words{"-x", "c++"} + cxx;
   return cxx + Words{"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-feature=+ptx87", "-Wno-unknown-cuda-version",
-                     // Makes host code launch through cudaLaunchKernel.
-                     "-Xclang", "-target-sdk-version=12.8",
+                     "-Xclang", launch_convention,
                      // A missing return or a pointer cast must not erase code that nvcc would keep.
                      "-fno-strict-return", "-fno-strict-aliasing",
                      // clang's own list is of one pass.
@@ -50,10 +53,14 @@ Words language_options(const Options& options, Language language) {
                      "-D__CUDA_ARCH_LIST__=" + cpu_architectures(options.architectures).list()};
 }
 
+Words header_folders() {
+  return {"-isystem", installation::headers(),       "-isystem", installation::cccl_headers(),
+          "-isystem", installation::kernel_headers()};
+}
+
 Words common_options(const Options& options, Language language) {
   Words common = basic_options() + language_options(options, language) + Words{"-D__ANYWARP__=1", "-D__NVCC__"};
-  for (const auto& folder : {installation::headers(), installation::cccl_headers(), installation::kernel_headers()})
-    common += {"-isystem", folder};
+  common += header_folders();
   if (options.arithmetic().is_fast) common.emplace_back("-D__ANYWARP_FAST_MATH__");
   // Thrust and CUB would take the first as leave to launch from device code.
   if (options.is_relocatable && language == Language::cuda) common += {"-D__CUDACC_RDC__", "-DCCCL_DISABLE_CDP"};
@@ -126,6 +133,38 @@ Words device_pass(const Options& options, const Architecture& architecture) {
   if (!architecture.variant.empty())
     words.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", architecture.capability));
   return words;
+}
+
+Words editor_pass(const Options& options, Language language) {
+  Words words;
+  const Words all = common_options(options, language) + device_view(options.host);
+  for (size_t at = 0; at < all.size(); ++at) {
+    // These shape only code, and an older clang refuses their values.
+    if (matches_any(all[at], "-fclang-abi-compat=* --cuda-feature=*")) continue;
+    // A project's commands may name NVIDIA's toolkit.
+    const bool is_apart = all[at] == "-isystem";
+    const bool is_folder = is_apart || all[at].starts_with("-I");
+    if (is_folder && foreign_toolkit::is_header((is_apart ? all[at + 1] : all[at].substr(2)) + "/cuda_runtime.h")) {
+      at += is_apart;
+      continue;
+    }
+    words.push_back(all[at]);
+  }
+  // clangd gives a header the command of a source, without its -std if their languages differ.
+  if (language == Language::cuda) words += {"-Xclang", "-std=gnu++" + options.standard};
+  return words;
+}
+
+Words editor_prelude() {
+  return basic_options() +
+         Words{"--cuda-host-only",
+               "-nocudainc",
+               "-nocudalib",
+               "-Xclang",
+               launch_convention,
+               "-include",
+               installation::headers() / "anywarp/editor.h"} +
+         header_folders();
 }
 
 }  // namespace anywarp::compiler

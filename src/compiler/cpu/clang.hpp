@@ -14,4 +14,8 @@ Words clang_identity();
 Words host_pass(const Options& options, Language language);
 Words device_pass(const Options& options, const Architecture& architecture);
 
+// For a clangd of any version from 14 on. The prelude suits any language, and has effect where that becomes CUDA.
+Words editor_prelude();
+Words editor_pass(const Options& options, Language language);
+
 }  // namespace anywarp::compiler

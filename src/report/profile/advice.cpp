@@ -15,7 +15,8 @@ namespace {
 
 using Kind = AccessProfile::Kind;
 
-constexpr double instruction_cycles = 0.25, stored_sector_cycles = 2, idle_warp_cycles = 8;
+using h100::instruction_cycles, h100::stored_sector_cycles;
+constexpr double idle_warp_cycles = 8;
 // While one address is updated, or a copy is set up, every multiprocessor waits.
 constexpr double serial_atomic_cycles = 460, copy_cycles = 5e-6 * h100::multiprocessor_cycles;
 constexpr double least_share = 0.12;

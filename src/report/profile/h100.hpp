@@ -10,6 +10,9 @@ namespace anywarp::report::h100 {
 constexpr unsigned multiprocessors = 132;
 constexpr unsigned sector_bytes = 32, bank_count = 32, bank_bytes = 4;
 
+// Of a multiprocessor, roughly.
+constexpr double instruction_cycles = 0.25, stored_sector_cycles = 2;
+
 // All per second.
 constexpr double multiprocessor_cycles = multiprocessors * 1.98e9;
 constexpr double memory_bytes = 3.352e12, link_bytes = 64e9;

@@ -20,4 +20,7 @@ inline std::string escaped(std::string_view text) {
   return markup;
 }
 
+// With U+FFFD for bytes that are no part of a character.
+std::string valid_utf8(const std::string& text);
+
 }  // namespace anywarp::report

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "report/formats.hpp"
 #include "report/profile/formats.hpp"
@@ -16,7 +17,7 @@ namespace anywarp::report {
 namespace {
 
 constexpr uint32_t context_lines = 2;
-constexpr size_t most_pictures = 8;
+constexpr size_t most_pictured_lines = 8;
 
 struct Column {
   const char* title;
@@ -41,6 +42,14 @@ std::string cell_for(const Column& column, const Counts& counts) {
   const bool is_waste = ratio >= 1.5 || (column.waste && counts.*column.waste >= count / 2);
   return fmt::format("<td{}>{}{}</td>", is_waste ? R"( class="waste")" : "", grouped(count),
                      ratio >= 1.05 ? fmt::format(" ({}x)", briefly(ratio)) : "");
+}
+
+// Our sentences have code between backquotes.
+std::string with_code(std::string_view sentence) {
+  const size_t open = sentence.find('`'), close = sentence.find('`', open + 1);
+  if (open == sentence.npos || close == sentence.npos) return escaped(sentence);
+  return fmt::format("{}<code>{}</code>{}", escaped(sentence.substr(0, open)),
+                     escaped(sentence.substr(open + 1, close - open - 1)), with_code(sentence.substr(close + 1)));
 }
 
 std::string place_markup(const std::string& file, uint32_t line) {
@@ -78,7 +87,7 @@ class Page {
   }
 
   void add_notes(const std::vector<std::string>& notes) {
-    for (const std::string& note : notes) add("<p><b>Note:</b> {}</p>", escaped(note));
+    for (const std::string& note : notes) add("<p><b>Note:</b> {}</p>", with_code(note));
   }
 
   std::string anchor(size_t kernel, const std::string& file, uint32_t line) {
@@ -101,15 +110,15 @@ class Page {
     for (size_t index = 0; index < report_.advice.size(); ++index) {
       const Advice& advice = report_.advice[index];
       if (index == leading_advice) add("<details><summary>{} more</summary>", report_.advice.size() - index);
-      add(R"(<div class="advice"><b>{}. {}</b>)", index + 1, escaped(advice.message));
+      add(R"(<div class="advice"><b>{}. {}</b>)", index + 1, with_code(advice.message));
       if (!advice.kernel.empty())
         add(R"(<span class="faint">in {}</span>)", escaped(without_parameters(advice.kernel)));
       for (const Location& place : advice.locations) {
         std::string line = sources_.line(place.file, place.line);
         line.erase(0, line.find_first_not_of(" \t"));
-        add(R"(<pre>{}</pre><p class="faint">{}: {}</p>)", escaped(line), link(advice, place), escaped(place.label));
+        add(R"(<pre>{}</pre><p class="faint">{}: {}</p>)", escaped(line), link(advice, place), with_code(place.label));
       }
-      add("<p><b>Remedy:</b> {}</p></div>", escaped(advice.help));
+      add("<p><b>Remedy:</b> {}</p></div>", with_code(advice.help));
     }
     if (report_.advice.size() > leading_advice) add("</details>");
   }
@@ -159,17 +168,50 @@ class Page {
     add("</table></div>");
   }
 
+  // A line's accesses, with one for each array and direction.
+  struct LineAccesses {
+    std::map<std::string, AccessProfile> by_caption;
+    double cost = 0;
+  };
+
+  std::vector<LineAccesses> busiest_lines(const KernelProfile& kernel) {
+    std::map<std::pair<std::string, uint32_t>, LineAccesses> by_place;
+    for (const AccessProfile& access : kernel.accesses) {
+      LineAccesses& line = by_place[{access.file, access.line}];
+      line.cost += access.cost;
+      const auto [entry, is_new] = line.by_caption.try_emplace(
+          fmt::format("{}, <code>{}</code>", kind_of(access), escaped(sources_.array_name(kernel, access))), access);
+      if (is_new) continue;
+      AccessProfile& sum = entry->second;
+      AccessProfile other = access;
+      // The picture is of the more wasteful.
+      if (other.example.cost + sum.example.ideal > sum.example.cost + other.example.ideal) std::swap(sum, other);
+      sum += other;
+    }
+    std::vector<LineAccesses> lines;
+    lines.reserve(by_place.size());
+    for (auto& [place, line] : by_place) lines.push_back(std::move(line));
+    std::ranges::stable_sort(lines, std::greater(), &LineAccesses::cost);
+    lines.resize(std::min(lines.size(), most_pictured_lines));
+    return lines;
+  }
+
   void add_pictures(const KernelProfile& kernel) {
-    std::vector<AccessProfile> hot = kernel.accesses;
-    std::ranges::stable_sort(hot, std::greater(), &AccessProfile::cost);
-    hot.resize(std::min(hot.size(), most_pictures));
-    for (const AccessProfile& access : hot) {
-      const Request& worst = access.example;
-      const bool is_open = &access == hot.data() || access.cost >= 1.5 * access.ideal;
-      add("<details{}><summary>{}: {}-byte {}, <code>{}</code>. Its worst warp takes {}{}.</summary>{}</details>",
-          is_open ? " open" : "", place_markup(access.file, access.line), access.bytes, kind_of(access),
-          escaped(sources_.array_name(kernel, access)), times(worst.cost, access.is_shared ? "wavefront" : "sector"),
-          worst.cost > worst.ideal ? fmt::format(", where {} would do", worst.ideal) : "", draw_request(access));
+    for (bool is_first = true; const LineAccesses& line : busiest_lines(kernel)) {
+      bool is_open = std::exchange(is_first, false);
+      std::string captions, pictures;
+      for (const auto& [caption, access] : line.by_caption) {
+        const Request& worst = access.example;
+        is_open |= access.cost >= 1.5 * access.ideal;
+        captions += (captions.empty() ? "" : "; ") + caption;
+        pictures += fmt::format("<p>{}-byte {}. Its worst warp takes {}{}.</p>{}", access.bytes, caption,
+                                times(worst.cost, access.is_shared ? "wavefront" : "sector"),
+                                worst.cost > worst.ideal ? fmt::format(", where {} would do", worst.ideal) : "",
+                                draw_request(access));
+      }
+      const AccessProfile& any = line.by_caption.begin()->second;
+      add("<details{}><summary>{}: {}</summary>{}</details>", is_open ? " open" : "", place_markup(any.file, any.line),
+          captions, pictures);
     }
   }
 
@@ -213,6 +255,6 @@ long as its lower bound, or 1 µs. Kernels are blue, copies to and from the host
 
 }  // namespace
 
-std::string as_html(const ProfileReport& report) { return Page(report).write(); }
+std::string as_html(const ProfileReport& report) { return valid_utf8(Page(report).write()); }
 
 }  // namespace anywarp::report

@@ -5,9 +5,11 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "report/profile/comparison.hpp"
 #include "report/profile/formats.hpp"
 #include "report/profile/h100.hpp"
 #include "report/profile/log.hpp"
+#include "report/profile/markup.hpp"
 #include "report/profile/words.hpp"
 #include "support/files.hpp"
 
@@ -173,6 +175,26 @@ Profile read_profile(std::string_view log) {
   }
   return profile;
 }
+
+Totals read_totals(std::string_view json) try {
+  const Json report = Json::parse(json);
+  if (report.at("version") != 1) throw std::invalid_argument("has version " + report["version"].dump() + ", not 1");
+  Totals totals;
+  for (const Json& kernel : report.at("kernels")) {
+    totals.kernels.push_back({kernel.at("name"), kernel.at("launches")});
+    // Older reports lack some.
+    for (const auto& [name, count] : named_counts) totals.kernels.back().counts.*count = kernel.value(name, 0.0);
+  }
+  for (const Json& copy : report.at("copies")) totals.copied_bytes += copy.at("bytes").get<double>();
+  if (!report.value("complete", true)) throw std::invalid_argument("is of an incomplete run");
+  return totals;
+} catch (const Json::parse_error& error) {
+  throw std::invalid_argument(fmt::format("is not JSON, from byte {} on", error.byte));
+} catch (const Json::exception&) {
+  throw std::invalid_argument("is no report of `anywarp profile --json`");
+}
+
+std::string valid_utf8(const std::string& text) { return Json::parse(text_of(text, -1)); }
 
 std::string as_json(const ProfileReport& report) {
   const Profile& profile = report.profile;

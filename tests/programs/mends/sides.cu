@@ -88,4 +88,4 @@ int main(int count, char**) {
   cudaDeviceSynchronize();
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda --expt-relaxed-constexpr -w
