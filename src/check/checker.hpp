@@ -45,7 +45,7 @@ struct Rows {
   uint64_t address = 0, bytes = 0, count = 1, pitch = 0;
 };
 
-// Thread safe, but only one kernel may run at a time, on one worker.
+// Thread safe, but only one kernel may run at a time.
 class Checker {
  public:
   // Gets each finding as soon as it is made, and the count of its repeats when the launch ends.

@@ -31,9 +31,11 @@ class Observer {
   // Gives the code that runs it.
   virtual std::unique_ptr<engine::Executable> launches(const ptx::Kernel& kernel,
                                                        std::span<const std::byte> parameters) = 0;
-  // For a tool that wants more say than `launches` gives it, such as several workers.
-  virtual Kernel::Plan plans(Kernel& kernel, const engine::Launch& /*launch*/, std::span<const std::byte> parameters) {
-    return {.own_code = launches(kernel.code(), parameters), .runs_alone = true};
+  // For a tool that wants more say than `launches` gives it.
+  virtual Kernel::Plan plans(Kernel& kernel, const engine::Launch& launch, std::span<const std::byte> parameters) {
+    return {.workers = kernel.workers_to_observe(launch),
+            .own_code = launches(kernel.code(), parameters),
+            .runs_alone = true};
   }
   // `from` is null for a fill.
   virtual void transfers(const Footprint& to, const Footprint* from) = 0;

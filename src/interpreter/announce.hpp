@@ -1,16 +1,17 @@
+// Tells the observer what the current warp does.
 #pragma once
 
 #include "interpreter/state.hpp"
 
 namespace anywarp::interpreter {
 
-void announce_to_observer(const Op& op, Context& context, LaneMask present, LaneMask active);
+// Sets Op::is_announced and Op::is_wanted.
+void choose_announcements(Code& code, Observer& observer);
 
-// Tells the observer what the current warp is about to do.
-inline void announce(const Op& op, Context& context, LaneMask present, LaneMask active) {
-  if (op.action != Action::compute || context.code->announces_every_instruction) {
-    announce_to_observer(op, context, present, active);
-  }
+void announce(const Op& op, Context& context, LaneMask present, LaneMask active);
+
+inline Step step_of(const Op& op, const Context& context, LaneMask present, LaneMask active) {
+  return {context, *op.instruction, *context.block, context.warp->index, context.frame->depth, present, active};
 }
 
 }  // namespace anywarp::interpreter

@@ -53,6 +53,7 @@ struct Op {
   Action action = Action::handle;
   bool polls = false;         // It reads what another thread may be about to change, or goes round a loop that does.
   bool is_principal = false;  // Of the operations that one instruction became, this one stands for it.
+  bool is_announced = false, is_wanted = false;  // The observer hears of it in some way; by `executing`.
   ptx::Space space = ptx::Space::generic;
   uint8_t access_bytes = 0;
   uint32_t result_count = 0, operand_count = 0;  // Results come first, then any address, then sources.
@@ -94,7 +95,6 @@ struct Code {
   const ptx::Kernel* kernel = nullptr;
   engine::StackLayout stack;
   Observer* observer = nullptr;
-  bool announces_every_instruction = false;
   std::deque<Routine> routines;  // The entry first.
   std::unordered_map<uint64_t, const Routine*> routines_by_address;
   std::vector<CacheLine> constants;

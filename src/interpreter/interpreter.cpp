@@ -1,5 +1,6 @@
 #include "interpreter/interpreter.hpp"
 
+#include "interpreter/announce.hpp"
 #include "interpreter/lowering/lowering.hpp"
 #include "interpreter/runner.hpp"
 
@@ -9,8 +10,7 @@ namespace {
 class InterpretedKernel final : public engine::Executable {
  public:
   InterpretedKernel(const ptx::Kernel& kernel, Observer* observer) : code_(lower(kernel)) {
-    code_.observer = observer;
-    code_.announces_every_instruction = observer && observer->wants_every_instruction();
+    if (observer) choose_announcements(code_, *observer);
   }
 
   std::optional<engine::Fault> run(const engine::Launch& launch, engine::BlockQueue& blocks,

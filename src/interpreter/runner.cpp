@@ -64,7 +64,7 @@ bool Runner::start(engine::Block& block) {
   attend(block, context_.code->stack.aligned(block.memory));
   for (Warp& warp : residents_[block.slot].warps) warp.is_to_start = true;
   if (Observer* observer = context_.code->observer; observer && block.rank == 0) {
-    for (const engine::Block* each : block.cluster->blocks) observer->block_started(each->number);
+    for (const engine::Block* each : block.cluster->blocks) observer->block_started(*each);
   }
   return false;
 }
@@ -83,12 +83,11 @@ engine::Stop Runner::resume(engine::Block& block, unsigned warp) {
 }
 
 void Runner::barrier_released(const engine::Block& block, const engine::Barrier& barrier) {
-  if (Observer* observer = context_.code->observer)
-    observer->barrier_released(block.number, barrier.arrived, barrier.waiting);
+  if (Observer* observer = context_.code->observer) observer->barrier_released(block, barrier);
 }
 
 void Runner::finish(const engine::Block& block) {
-  if (Observer* observer = context_.code->observer) observer->block_finished(block.number);
+  if (Observer* observer = context_.code->observer) observer->block_finished(block);
 }
 
 uint64_t Runner::digest(const engine::Block& block) {

@@ -6,7 +6,7 @@ using ptx::Storage;
 
 void Warp::reset(uint32_t new_index) {
   index = new_index;
-  is_to_start = is_at_barrier = false;
+  is_to_start = is_at_barrier = is_followed = false;
   kernel_frame = nullptr;
   idle_polls = patience_used = last_turn_end = 0;
   sights.clear();

@@ -46,6 +46,7 @@ class Sights {
 struct Warp {
   uint32_t index = 0;
   bool is_to_start = false, is_at_barrier = false;
+  bool is_followed = false;  // The observer hears of every instruction.
   Frame* kernel_frame = nullptr;
 
   std::vector<Group> ready;     // The earliest last.

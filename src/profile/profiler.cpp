@@ -22,11 +22,11 @@ class CountedKernel final : public interpreter::Observer {
  public:
   explicit CountedKernel(const ptx::Kernel& kernel) : sites(kernel), code(interpreter::prepare(kernel, this)) {}
 
-  bool wants_every_instruction() const override { return true; }
+  bool wants(const ptx::Function& /*function*/, const ptx::Instruction& /*instruction*/) const override { return true; }
   void executing(const Step& step) override { current_tally->execute(step); }
   void accessing(const Step& step, const interpreter::Access& access) override { current_tally->access(step, access); }
-  void block_started(uint64_t block) override { current_tally->start_block(block); }
-  void block_finished(uint64_t block) override { current_tally->finish_block(block); }
+  void block_started(const engine::Block& block) override { current_tally->start_block(block.number); }
+  void block_finished(const engine::Block& block) override { current_tally->finish_block(block.number); }
 
   const Sites sites;
   const std::unique_ptr<engine::Executable> code;

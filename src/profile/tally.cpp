@@ -54,8 +54,8 @@ uint32_t Tally::line_of(const Step& step, const Site& site) const {
 }
 
 Tally::Warp& Tally::warp_of(const Step& step) {
-  if (step.block != block_) [[unlikely]] {
-    block_ = step.block;
+  if (step.block.number != block_) [[unlikely]] {
+    block_ = step.block.number;
     warps_ = running_.at(block_).data();
   }
   return warps_[step.warp];
@@ -74,17 +74,17 @@ void Tally::execute(const Step& step) {
   // Other threads may have read what was stored before a barrier.
   if (step.instruction.kind == ptx::Kind::barrier) warp_of(step).stores = {};
   if (site.is_work) warp_of(step).workers |= step.active;
-  if (site.is_branch || step.present != step.live) follow_divergence(step, site, line_);
+  if (site.is_branch || step.present != step.live()) follow_divergence(step, site, line_);
 }
 
 // Lanes that wait are charged to the innermost branch that parted those now running from others.
 void Tally::follow_divergence(const Step& step, const Site& site, uint32_t line) {
   std::vector<Divergence>& open = warp_of(step).divergences;
   const auto is_over = [&](LaneMask lanes) {
-    return (lanes & step.live & ~step.present) == 0 || step.present & ~lanes;
+    return (lanes & step.live() & ~step.present) == 0 || step.present & ~lanes;
   };
   while (!open.empty() && is_over(open.back().lanes)) open.pop_back();
-  if (!open.empty()) lines[open.back().line].waiting_lanes += weight * std::popcount(step.live & ~step.present);
+  if (!open.empty()) lines[open.back().line].waiting_lanes += weight * std::popcount(step.live() & ~step.present);
   if (!site.is_branch) return;
   lines[line].branches += weight;
   if (step.active == 0 || step.active == step.present) return;
@@ -128,7 +128,7 @@ void Tally::count_bulk_copy(const Access& access) {
   if (access.space != Space::global) return;
   const Lanes lanes{access.lanes, access.addresses, access.bytes};
   const bool is_load = access.kind == Access::Kind::load;
-  (is_load ? lines[line_].bulk_load_bytes : lines[line_].bulk_store_bytes) += weight * access.bytes;
+  (is_load ? lines[line_].bulk_load_bytes : lines[line_].bulk_store_bytes) += weight * access.bytes * lanes.count();
   if (!bulk_array_ || !bulk_array_->holds(lanes.first())) bulk_array_ = footprint_.array_at(lanes.first());
   const Sectors sectors(lanes);
   if (bulk_array_) (is_load ? bulk_array_->read : bulk_array_->written).add({sectors.numbers, sectors.cost.actual});
@@ -165,7 +165,7 @@ void Tally::count_global(const Step& step, const Site& site, const Lanes& lanes,
   if (tally.array && kind != AccessKind::load) tally.array->written.add({sectors.numbers, sectors.cost.actual});
   tally.counts.cache_lines += weight * sectors.cache_lines;
   count_request(step, lanes, sectors.cost, tally);
-  if (step.block == 0) survey_first_block(step, lanes, tally);
+  if (step.block.number == 0) survey_first_block(step, lanes, tally);
 }
 
 void Tally::count_request(const Step& step, const Lanes& lanes, Cost cost, AccessTally& tally) const {

@@ -8,6 +8,13 @@
 
 namespace anywarp::report {
 
+struct Line {
+  std::string file;
+  uint32_t line = 0;
+
+  bool operator==(const Line&) const = default;
+};
+
 struct Location {
   std::string file;  // Empty if it is not known.
   uint32_t line = 0;
@@ -15,6 +22,8 @@ struct Location {
   // Host code has no file and line yet, but return addresses, innermost first, as "OBJECT_PATH 0xOFFSET".
   // The lines of a Python program follow them, as "PATH :LINE".
   std::vector<std::string> host_frames;
+  // Of device code, innermost first. In the log, each becomes a location of its own.
+  std::vector<Line> callers;
 };
 
 struct Finding {
@@ -69,6 +78,7 @@ inline std::string abridged(const std::string& name) {
 inline std::string key_of(const Location& location) {
   std::string key = location.file + ':' + std::to_string(location.line);
   for (const std::string& frame : location.host_frames) key += ' ' + frame;
+  for (const Line& caller : location.callers) key += ' ' + caller.file + ':' + std::to_string(caller.line);
   return key;
 }
 

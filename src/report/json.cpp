@@ -32,6 +32,15 @@ void fold(Finding& first, const Finding& repeat) {
   first.count = count;
 }
 
+Finding with_callers_listed(Finding finding) {
+  for (const Location& location : std::exchange(finding.locations, {})) {
+    finding.locations.push_back(location);
+    for (const Line& caller : location.callers)
+      finding.locations.push_back({caller.file, caller.line, "called from here"});
+  }
+  return finding;
+}
+
 const char* severity_of(const Finding& finding) { return finding.is_error ? "error" : "warning"; }
 
 std::string as_uri(const std::string& file) {
@@ -112,7 +121,7 @@ void Log::add(const Finding& finding) {
   auto& [unwritten, calls] = by_key_[finding.key];
   const uint64_t count = finding.count + (calls == 0 ? 0 : unwritten.count);
   const bool is_news = calls == 0 || (unwritten.needs_discarded_result && !finding.needs_discarded_result);
-  if (is_news) unwritten = finding;
+  if (is_news) unwritten = with_callers_listed(finding);
   unwritten.count = count;
   if (std::has_single_bit(++calls) || is_news) write_out(unwritten);
 }

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(anywarp_runtime SHARED ${sources})
-target_link_libraries(anywarp_runtime PRIVATE anywarp_device anywarp_check anywarp_profile anywarp_report)
+target_link_libraries(anywarp_runtime PRIVATE anywarp_device $<LINK_LIBRARY:WHOLE_ARCHIVE,anywarp_check> anywarp_profile anywarp_report)
 set_target_properties(anywarp_runtime PROPERTIES SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # nodelete: its threads outlive a dlclose of the library that brought it in.
 target_compile_options(anywarp_runtime PRIVATE -fno-strict-aliasing)  # The driver API passes its structs on as they are.

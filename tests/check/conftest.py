@@ -9,7 +9,7 @@ SOURCES = sorted(path for path in (Path(__file__).parent / "cases").iterdir() if
 @pytest.fixture(scope="session")
 def cases(build):
     """The executable that holds all cases."""
-    return build("--check", *SOURCES, "-lcublas", "-lcurand", "-lcufft")
+    return build("--check", "-arch=sm_90a", *SOURCES, "-lcublas", "-lcurand", "-lcufft")
 
 
 @pytest.fixture

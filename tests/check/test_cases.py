@@ -41,8 +41,9 @@ def test_correct_twin(check, cases, name):
     assert (result.findings, result.stdout) == ([], "cudaSuccess\n"), result.stderr
 
 
-def test_writes_of_the_same_value_are_a_warning(check, cases):
-    findings = check(cases, "same_value", "bug", status=0).findings
+@pytest.mark.parametrize("name", [name for name, kind, _ in CASES if kind == "warning"])
+def test_harmless_race_is_a_warning(check, cases, name):
+    findings = check(cases, name, "bug", status=0).findings
     assert [(finding["kind"], finding["severity"]) for finding in findings] == [("race", "warning")]
 
 

@@ -114,6 +114,10 @@ unsigned Kernel::workers_for(const engine::Launch& launch, Seconds instruction) 
   return std::clamp(work_bound(launch) * instruction / least_share_of_worker, 1.0, most);
 }
 
+unsigned Kernel::workers_to_observe(const engine::Launch& launch) const {
+  return workers_for(launch, interpreted_instruction);
+}
+
 Kernel::Plan Kernel::interpret(const engine::Launch& launch, Variant& variant, std::string_view reason) {
   if (settings().engine == EngineChoice::compiled) {
     refuse_kernel(

@@ -30,6 +30,7 @@ class Kernel {
   // Its code can be given any part of the grid: it never runs a block's neighbours with it.
   Plan plan_for_parts(const engine::Launch& launch);
 
+  unsigned workers_to_observe(const engine::Launch& launch) const;
   bool has_loops() const { return has_loops_; }
 
   uint32_t max_dynamic_shared_bytes = 0;

@@ -99,14 +99,20 @@ void Call::fail(Fault::Kind kind, Fault::Cause cause, unsigned lane) const {
   throw Fault{kind, std::move(cause), {}, ThreadId{block.index, launch.block.index_of(warp * ptx::warp_size + lane)}};
 }
 
-void list_range(Access::Kind kind, ptx::Space space, uint64_t address, uint64_t bytes, unsigned lane,
-                const AccessSink& sink) {
-  Addresses addresses;
+Pieces& Pieces::add(uint64_t address, uint64_t bytes) {
   for (unsigned piece = 16; bytes != 0; address += piece, bytes -= piece) {
     piece = std::bit_floor(std::min<uint64_t>(piece, bytes));
-    addresses.fill(address);
-    sink({kind, space, piece, 1U << lane, addresses.data()});
+    if (piece != access_.bytes || access_.lanes == ptx::all_lanes) flush();
+    addresses_[std::bit_width(access_.lanes)] = address;
+    access_.bytes = piece;
+    access_.lanes = 2 * access_.lanes + 1;
   }
+  return *this;
+}
+
+void Pieces::flush() {
+  if (access_.lanes != 0) sink_(access_);
+  access_.lanes = 0;
 }
 
 cause::OutOfBounds outside_shared(const Launch& launch, uint64_t address, unsigned bytes) {

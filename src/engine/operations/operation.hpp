@@ -17,7 +17,8 @@ struct Access {
   ptx::Space space;  // global (which includes constant memory), shared, local or param; never generic.
   unsigned bytes;    // For each lane.
   ptx::LaneMask lanes;
-  const uint64_t* addresses;  // By lane, in that space. Shared ones may be any ClusterAddress.
+  const uint64_t* addresses;       // By lane, in that space. Shared ones may be any ClusterAddress.
+  std::optional<unsigned> issuer;  // The lane on whose behalf they all are, if `lanes` only counts pieces.
 };
 
 // One execution of an operation.
@@ -82,9 +83,26 @@ std::span<const Operation> tensor_map_operations();
 std::span<const Operation> warpgroup_operations();
 std::span<const Operation> dependency_operations();
 
-// One lane's access to many bytes, in pieces of 16.
-void list_range(Access::Kind kind, ptx::Space space, uint64_t address, uint64_t bytes, unsigned lane,
-                const AccessSink& sink);
+// One lane's access to many bytes, as whole rows of pieces.
+class Pieces {
+ public:
+  Pieces(Access::Kind kind, ptx::Space space, unsigned lane, const AccessSink& sink)
+      : access_{kind, space, 0, 0, addresses_.data(), lane}, sink_(sink) {}
+  Pieces(const Pieces&) = delete;
+
+  Pieces& add(uint64_t address, uint64_t bytes);
+  void flush();
+
+ private:
+  Addresses addresses_{};
+  Access access_;
+  const AccessSink& sink_;
+};
+
+inline void list_range(Access::Kind kind, ptx::Space space, uint64_t address, uint64_t bytes, unsigned lane,
+                       const AccessSink& sink) {
+  Pieces(kind, space, lane, sink).add(address, bytes).flush();
+}
 
 // Of an access that lies outside a block's shared memory.
 cause::OutOfBounds outside_shared(const Launch& launch, uint64_t address, unsigned bytes);

@@ -122,15 +122,18 @@ void list_tensor_copy(const Call& call, const AccessSink& sink) {
   ptx::semantics::for_each_lane(listed_lanes(call), [&](unsigned lane) {
     const TensorBox box = box_of(call, tiles[lane], lane);
     if (box.rows() * box.pitch() > shared_window_bytes) return;  // It is about to fault.
-    const std::vector<Block*> blocks = destinations_of(call, tiles[lane], lane);
-    box.for_each_piece([&](int32_t in_tile, uint64_t in_tensor, unsigned bytes) {
-      list_range(kind, ptx::Space::global, box.map.address + in_tensor, stores && bytes != 0 ? bulk_granule : bytes,
-                 lane, sink);
-      for (const Block* block : blocks) {
-        list_range(stores ? Access::Kind::load : Access::Kind::store, ptx::Space::shared,
-                   address_in(*block, box.tile + in_tile), stores ? bytes : bulk_granule, lane, sink);
-      }
+    Pieces tensor(kind, ptx::Space::global, lane, sink);
+    box.for_each_piece([&](int32_t /*in_tile*/, uint64_t in_tensor, unsigned bytes) {
+      tensor.add(box.map.address + in_tensor, stores && bytes != 0 ? bulk_granule : bytes);
     });
+    tensor.flush();
+    for (const Block* block : destinations_of(call, tiles[lane], lane)) {
+      Pieces tile(stores ? Access::Kind::load : Access::Kind::store, ptx::Space::shared, lane, sink);
+      box.for_each_piece([&](int32_t in_tile, uint64_t /*in_tensor*/, unsigned bytes) {
+        tile.add(address_in(*block, box.tile + in_tile), stores ? bytes : bulk_granule);
+      });
+      tile.flush();
+    }
   });
 }
 

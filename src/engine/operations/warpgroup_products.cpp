@@ -70,7 +70,7 @@ class SharedOperand {
       std::ranges::copy(rows_of(index), &addresses[index % 4 * side]);
       if (index % 4 == 3 || index + 1 == count_)
         sink({Access::Kind::load, ptx::Space::shared, sizeof(MatrixRow), ptx::all_lanes >> (3 - index % 4) * side,
-              addresses.data()});
+              addresses.data(), 0});
     }
   }
 

@@ -28,6 +28,9 @@ void approximate(llvm::Module& module, const Arithmetic& arithmetic);
 // For the checker. The first reads optimised code.
 std::vector<SourceFacts::Pressure> bound_registers(llvm::Module& module, unsigned most_registers);
 void hide_bad_indices(llvm::Module& module);
+void mark_pointers(llvm::Module& module);
+void mark_unwritten(llvm::Module& module);
+void drop_needless_marks(llvm::Module& module);
 void copy_parameters(llvm::Module& module);
 void set_locals_apart(llvm::Module& module, class FactFinder& facts);
 
@@ -41,6 +44,13 @@ std::vector<Kind*> all_of_kind(llvm::Module& module) {
     }
   }
   return found;
+}
+
+// As the source has it, in letters that PTX allows.
+inline std::string plain_name(const llvm::Value& value) {
+  std::string name = value.getName().split('.').first.str();
+  std::erase_if(name, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; });
+  return name;
 }
 
 inline void replace(llvm::Instruction* old, llvm::Value* fresh) {

@@ -72,8 +72,11 @@ std::string checking_ptx(llvm::Module& module, const Request& request, FactFinde
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::None);
   FactFinder::mark_locals(module);
   hide_bad_indices(module);
+  mark_pointers(module);
+  mark_unwritten(module);
   run_passes(module, *machine, request,
              "function(sroa),always-inline,cgscc(inline,function(sroa)),elim-avail-extern,globaldce");
+  drop_needless_marks(module);
   approximate(module, request.arithmetic);
   copy_parameters(module);
   set_locals_apart(module, facts);
@@ -129,7 +132,6 @@ void prepare_llvm(const Request& request) {
 
 DeviceCode make_device_code(llvm::Module& module, const Request& request, const Declarer& declarer) {
   ascii_names(module);
-  restrict_within_barriers(module);
   convert_as_hardware(module);
   copy_vectors_whole(module);
   align_variables(module);
@@ -139,6 +141,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   DeviceCode code;
   const bool is_object = request.goal == Goal::object;
   const auto unoptimised = request.for_checking && is_object ? llvm::CloneModule(module) : nullptr;
+  restrict_within_barriers(module);
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::Default);
   run_passes(module, *machine, request, "default<O2>");
   approximate(module, request.arithmetic);

@@ -14,15 +14,19 @@ void set_locals_apart(llvm::Module& module, FactFinder& facts) {
   for (auto* marker : all_of_kind<llvm::LifetimeIntrinsic>(module)) marker->eraseFromParent();
   for (llvm::AllocaInst* local : all_of_kind<llvm::AllocaInst>(module)) {
     if (local->isArrayAllocation()) continue;
-    std::string name = local->getName().split('.').first.str();
-    std::erase_if(name, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; });
-    facts.add_local(*local, std::string(checking_marks::local_prefix) + name);
+    const auto* record = llvm::dyn_cast<llvm::StructType>(local->getAllocatedType());
+    const bool is_printed = record && record->hasName() && record->getName().starts_with("printf_args");
+    const std::string name = is_printed ? std::string(checking_marks::printed_name) : plain_name(*local);
+    // What is left of a struct whose members are in registers is its padding.
+    const bool is_padding = local->getName().contains(".sroa.");
+    const std::string_view prefix = is_padding ? checking_marks::member_prefix : checking_marks::local_prefix;
+    facts.add_local(*local, std::string(prefix) + name);
     // nvcc keeps most arrays in registers, so programs cast them to vectors whatever their alignment.
     const std::string text = fmt::format(
         "{{ .local .align 16 .b8 {0}before[64]; .local .align {1} .b8 {2}{3}[{4}]; .local .b8 {0}after[256]; "
         "mov.u64 $0, {2}{3}; cvta.local.u64 $0, $0; }}",
-        checking_marks::gap_prefix, std::max<uint64_t>(16, local->getAlign().value()), checking_marks::local_prefix,
-        name, module.getDataLayout().getTypeAllocSize(local->getAllocatedType()).getFixedValue());
+        checking_marks::gap_prefix, std::max<uint64_t>(16, local->getAlign().value()), prefix, name,
+        module.getDataLayout().getTypeAllocSize(local->getAllocatedType()).getFixedValue());
     llvm::IRBuilder<> builder(local);
     replace(local, builder.CreateCall(
                        llvm::InlineAsm::get(llvm::FunctionType::get(local->getType(), false), text, "=l", true)));

@@ -1,6 +1,7 @@
 #include "interpreter/lanes/rendezvous.hpp"
 
 #include "engine/meetings.hpp"
+#include "interpreter/announce.hpp"
 #include "interpreter/lanes/groups.hpp"
 #include "interpreter/operations/vectors.hpp"
 
@@ -50,16 +51,10 @@ void exchange_between_places(Context& context, const Op& model, LaneMask party) 
 }
 
 void carry_out(Context& context, const Group& first, LaneMask party) {
-  if (Observer* observer = context.code->observer) {
-    observer->lanes_met(context.block->number, context.warp->index, party, *first.op->instruction);
-  }
-  if (first.op->lanes) {
-    exchange_between_places(context, *first.op, party);
-  } else {
-    context.enter(*first.frame);
-    context.op = first.op;
-    context.watch.run(*first.op, context, party);
-  }
+  context.enter(*first.frame);
+  context.op = first.op;
+  if (Observer* observer = context.code->observer) observer->lanes_met(step_of(*first.op, context, party, party));
+  first.op->lanes ? exchange_between_places(context, *first.op, party) : context.watch.run(*first.op, context, party);
   for (Group& group : context.warp->waiting) {
     make_ready(*context.warp, {group.op + 1, group.frame, group.lanes & party});
     group.lanes &= ~party;

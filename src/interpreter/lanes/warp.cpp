@@ -77,7 +77,8 @@ class Turn {
     const Op* op = group.op;
     while (op < stop) {
       const LaneMask active = lanes & (*reinterpret_cast<const LaneMask*>(registers + op->guard) ^ op->guard_flip);
-      if (is_watched && op->is_principal && context.code->observer) announce(*op, context, lanes, active);
+      if (is_watched && (warp_.is_followed ? op->is_principal : op->is_announced))
+        announce(*op, context, lanes, active);
       if (is_watched && context.block->examination().is_on) context.steering.trace(*op, frame, lanes, active);
       if (active == 0) [[unlikely]] {
         ++op;

@@ -1,4 +1,5 @@
 // Operations that hand their work to someone else.
+#include "interpreter/announce.hpp"
 #include "interpreter/operations/addresses.hpp"
 #include "interpreter/operations/operations.hpp"
 
@@ -17,11 +18,9 @@ void with_call(const Op& op, const Context& context, LaneMask active, auto use) 
 void run_operation(const Op& op, Context& context, LaneMask active) try {
   with_call(op, context, active, [&](const engine::Operation& operation, engine::Call& call) {
     operation.run(call);
-    if (!op.polls) return;
-    note_poll(context, !call.has_seen_nothing_new);
-    if (Observer* observer = context.code->observer; observer && !op.instruction->address && !call.has_seen_nothing_new)
-      observer->wait_ended(context.block->number, context.warp->index, *op.instruction);
+    if (op.polls) note_poll(context, !call.has_seen_nothing_new);
   });
+  if (op.is_wanted) context.code->observer->executed(step_of(op, context, active, active));
 } catch (engine::Fault& fault) {
   fault.place = blame(op, *context.frame);
   throw;
