@@ -96,23 +96,3 @@ template <class T>
 unsigned digest(const std::vector<T>& values) {
   return digest(values.data(), values.size());
 }
-
-// For the recordings that hold these digests, until they are made again. Use digest().
-template <class T>
-unsigned long long long_digest(const std::vector<T>& values) {
-  unsigned long long hash = 1;
-  for (size_t i = 0; i < values.size() * sizeof(T); ++i) {
-    hash = (hash + reinterpret_cast<const unsigned char*>(values.data())[i] + 1) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 31;
-  }
-  return hash;
-}
-
-template <class T>
-unsigned short_digest(const std::vector<T>& values) {
-  unsigned hash = 1;
-  for (size_t i = 0; i < values.size() * sizeof(T); ++i) {
-    hash = hash * 31 + reinterpret_cast<const unsigned char*>(values.data())[i];
-  }
-  return hash;
-}

@@ -30,9 +30,9 @@ int main() {
     layout<<<dim3(2, 3, 2), block, size * sizeof(unsigned)>>>(out);
     finish();
     std::vector<unsigned> h = to_host(out, n);
-    printf("%ux%ux%u: %u %08x %u %016llx\n", block.x, block.y, block.z, h[0], h[1], h[2], long_digest(h));
+    printf("%ux%ux%u: %u %08x %u %08x\n", block.x, block.y, block.z, h[0], h[1], h[2], digest(h));
     CHECK(cudaFree(out));
   }
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

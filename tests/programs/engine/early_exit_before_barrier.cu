@@ -47,7 +47,7 @@ int main() {
   unsigned* votes = zeros<unsigned>(64);
   reverseTail<<<3, 128>>>(in, out, n);
   finish();
-  printf("reverse %016llx\n", long_digest(to_host(out, n)));
+  printf("reverse %08x\n", digest(to_host(out, n)));
   shrinkingSum<<<1, 256>>>(in, out);
   finish();
   printf("sum %d\n", to_host(out, 1)[0]);
@@ -60,4 +60,4 @@ int main() {
   CHECK(cudaFree(votes));
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -53,9 +53,9 @@ int main() {
   finish();
   for (int k = 0; k < kRows; ++k) {
     std::vector<unsigned> h = to_host(out + k * kThreads, kThreads);
-    printf("row %d: %08x %08x %016llx\n", k, h[3], h[70], long_digest(h));
+    printf("row %d: %08x %08x %08x\n", k, h[3], h[70], digest(h));
   }
   CHECK(cudaFree(out));
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -53,8 +53,8 @@ int main() {
   finish();
   std::vector<int> h = to_host(out, 320);
   for (int k = 0; k < 5; ++k) printf("%d ", h[5 * 29 + k]);
-  printf("%016llx\n", long_digest(h));
+  printf("%08x\n", digest(h));
   CHECK(cudaFree(out));
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -43,7 +43,7 @@ static void print(const char* label, int width, const std::vector<long long>& h)
   for (int r = 0; r < kRows; ++r) {
     std::vector<long long> row;
     for (int t = 0; t < 64; ++t) row.push_back(h[t * kRows + r]);
-    printf("%s width %d form %d: %lld %lld %016llx\n", label, width, r, row[3], row[63], long_digest(row));
+    printf("%s width %d form %d: %lld %lld %08x\n", label, width, r, row[3], row[63], digest(row));
   }
 }
 
@@ -60,4 +60,4 @@ int main() {
   CHECK(cudaFree(out));
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -16,7 +16,7 @@ Kernel begin() {
 void show(const std::string& name, const Kernel& kernel, const Element& type) {
   Numbers numbers;
   Words input;
-  for (const Mood mood : {Mood::near_one, Mood::tiny, Mood::special, Mood::zeros})
+  for (const Mood mood : {Mood::near_one, Mood::tiny, Mood::with_zeros, Mood::special, Mood::zeros})
     numbers.add(input, type, 8, 32, mood);
   std::copy_n(&input[0], 4 * 32 - 8, &input[4 * 32]);  // So that some comparisons succeed.
   if (type.bits == 64) std::for_each(input.begin(), input.end(), [](uint32_t& word) { word &= 0x810fffff; });
@@ -78,4 +78,4 @@ int main() {
     show_bulk(operation, f32);
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcuda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcuda

@@ -59,10 +59,10 @@ int main() {
   finish();
   for (int r = 0; r < kRows; ++r) {
     std::vector<int> h = to_host(out + r * kThreads, kThreads);
-    printf("row %d: %d %d %016llx\n", r, h[5], h[126], long_digest(h));
+    printf("row %d: %d %d %08x\n", r, h[5], h[126], digest(h));
   }
   printf("counted %d\n", to_host(counter, 1)[0]);
   for (int* p : {in, out, counter}) CHECK(cudaFree(p));
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -92,4 +92,4 @@ int main() {
   show<float, float>("Lt as tf32", CUBLAS_COMPUTE_32F_FAST_TF32, Route::lt);
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas -lcublasLt

@@ -25,7 +25,7 @@ struct IsOdd {
 static void print(const char* label, const thrust::device_vector<int>& v, size_t n) {
   std::vector<int> h(n);
   thrust::copy(v.begin(), v.begin() + n, h.begin());
-  printf("%s: %zu values, %d .. %d, %016llx\n", label, n, h.front(), h.back(), long_digest(h));
+  printf("%s: %zu values, %d .. %d, %08x\n", label, n, h.front(), h.back(), digest(h));
 }
 
 int main() {
@@ -55,4 +55,4 @@ int main() {
 // Neither needs a header of its own.
 static_assert(thrust::get<1>(thrust::make_tuple(1, thrust::make_pair(2, 3))).second == 3);
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

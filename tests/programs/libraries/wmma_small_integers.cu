@@ -56,7 +56,7 @@ void run(const char* label) {
     }
     wrong += h[i] != 2 * sum;
   }
-  printf("%s: wrong %d %016llx\n", label, wrong, long_digest(h));
+  printf("%s: wrong %d %08x\n", label, wrong, digest(h));
   CHECK(cudaFree(a));
   CHECK(cudaFree(b));
   CHECK(cudaFree(out));
@@ -70,4 +70,4 @@ int main() {
   run<16, 16, signed char, int>("int8 to int 16x16");
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

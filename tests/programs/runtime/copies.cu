@@ -29,7 +29,7 @@ static void volumes() {
   CHECK(cudaMemcpy3D(&in));
   std::vector<unsigned char> result(40 * 55, 9);
   CHECK(cudaMemcpy2D(result.data(), 40, volume.ptr, volume.pitch, 37, 55, cudaMemcpyDeviceToHost));
-  printf("volume %zu %zu %zu: %08x\n", volume.pitch, volume.xsize, volume.ysize, short_digest(result));
+  printf("volume %zu %zu %zu: %08x\n", volume.pitch, volume.xsize, volume.ysize, digest(result));
   CHECK(cudaFree(volume.ptr));
 }
 
@@ -40,7 +40,7 @@ static void large() {
     CHECK(cudaMemcpy(first, source.data(), bytes, cudaMemcpyDefault));
     CHECK(cudaMemset(first + 1001, 5, bytes / 2));
     CHECK(cudaMemcpy2D(second + 1, 1003, first + 3, 1001, 997, bytes / 1004, cudaMemcpyDeviceToDevice));
-    printf("%zu bytes: %08x\n", bytes, short_digest(to_host(second, bytes)));
+    printf("%zu bytes: %08x\n", bytes, digest(to_host(second, bytes)));
     CHECK(cudaFree(first));
     CHECK(cudaFree(second));
   }
@@ -105,4 +105,4 @@ int main() {
   pools();
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
