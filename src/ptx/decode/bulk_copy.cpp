@@ -32,9 +32,10 @@ void find_reduction(Decoder& decoder) {
   Instruction& instruction = decoder.instruction;
   const auto operation =
       std::ranges::find_if(instruction.modifiers, [](auto word) { return is_listed(word, reductions); });
-  const std::optional<Meaning> meaning = operation == instruction.modifiers.end()
-                                             ? std::nullopt
-                                             : ptx::find_reduction(*operation, decoder.require_any_type());
+  if (operation == instruction.modifiers.end()) decoder.unsupported();
+  // Unlike an atomic, it keeps subnormals.
+  const Type type = decoder.require_any_type();
+  const std::optional<Meaning> meaning = ptx::find_reduction(*operation, type, type == Type::f32);
   if (!meaning) decoder.unsupported();
   instruction.lanes = meaning->lanes;
   instruction.shared_lanes = meaning->shared_lanes;
