@@ -10,6 +10,7 @@ namespace anywarp::check {
 // Which calls a check wants for an instruction.
 struct Interest {
   bool in_execution = false, in_access = false, in_earlier_write = false;
+  bool is_met_by_screen = false;  // What Screen demands of a block leaves it nothing to find there.
 };
 
 class Check {

@@ -10,7 +10,7 @@ namespace anywarp::check {
 namespace {
 
 struct Lasting {
-  const ObservedKernel& observe(const engine::Launch& launch) {
+  ObservedKernel& observe(const engine::Launch& launch) {
     const uint32_t gap = affordable_gap(*launch.kernel, launch.dynamic_shared_bytes);
     auto& watched = kernels[{launch.kernel, launch.kernel->entry->address, gap}];
     if (watched) return *watched;
@@ -65,9 +65,7 @@ bool Checker::used_by_library(const Rows& array, bool reads, bool writes, const 
 
 std::unique_ptr<engine::Executable> Checker::prepare(int device, report::Location launch_site,
                                                      std::function<void(LaunchSummary)> done) {
-  const auto observe = [this](const engine::Launch& launch) -> const ObservedKernel& {
-    return state_->observe(launch);
-  };
+  const auto observe = [this](const engine::Launch& launch) -> ObservedKernel& { return state_->observe(launch); };
   return checked_launch({observe, state_->sink, state_->allocations, state_->heaps[device], state_->launches_started,
                          std::move(launch_site), std::move(done)});
 }

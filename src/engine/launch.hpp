@@ -70,6 +70,8 @@ class Overlap {
   virtual bool has_earlier_work_ended() const = 0;
 };
 
+struct Tracer;
+
 struct AddressRange {
   uint64_t begin = 0, end = 0;
 };
@@ -99,6 +101,7 @@ struct Launch {
   Services* services = nullptr;
   Surroundings* surroundings = nullptr;
   Overlap* overlap = nullptr;
+  Tracer* tracer = nullptr;
 
   Dim3 clusters() const { return {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}; }
 

@@ -1,5 +1,6 @@
 #include "jit/compiled_kernel.hpp"
 
+#include "engine/tracer.hpp"
 #include "interpreter/lowering/lowering.hpp"
 #include "jit/analysis/calls.hpp"
 #include "jit/runner.hpp"
@@ -50,6 +51,7 @@ std::optional<engine::Fault> CompiledKernel::run(const engine::Launch& launch, e
                   .services = launch.services,
                   .is_cooperative = launch.is_cooperative};
   std::ranges::copy(launch.unbiased, context.unbiased.begin());
+  context.tracer = launch.tracer;
   if (artifact.is_scheduled) {
     auto& runner = workspace.kept<Runner>();
     runner.prepare(*this, launch, context);
@@ -64,13 +66,17 @@ std::optional<engine::Fault> CompiledKernel::run(const engine::Launch& launch, e
 uint64_t CompiledKernel::run_in_turn(const Context& context, const engine::Launch& launch,
                                      engine::BlockQueue& blocks) const {
   const engine::Dim3 grid = launch.grid;
+  const uint64_t shared_origin = reinterpret_cast<uint64_t>(context.shared) - context.address_bias;
   const uint64_t fused_blocks = artifact.fused_blocks;
   const uint64_t most = std::clamp<uint64_t>(grid.count() / least_takes, 1, threads_per_take / launch.block.count());
   for (auto range = blocks.take(most); range.begin < range.end; range = blocks.take(most)) {
     auto [x, y, z] = grid.index_of(range.begin);
     for (uint64_t left = range.end - range.begin; left > 0 && !blocks.stopped(); --left) {
+      if (context.tracer) context.tracer->start_block(*context.tracer, shared_origin);
       // The first of a fused group runs the others too.
       if (const uint64_t status = (x & (fused_blocks - 1)) == 0 ? run_block(&context, x, y, z) : 0) return status;
+      if (context.tracer && !context.tracer->finish_block(*context.tracer))
+        return fault_status(engine::Fault::Kind::trap, {});
       if (++x < grid.x) continue;
       x = 0;
       if (++y < grid.y) continue;

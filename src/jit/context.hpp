@@ -51,6 +51,7 @@ struct Context {
   uint64_t first_warp = 0, end_warp = 0;
   bool resumes = false, must_return = false;
   Runner* runner = nullptr;
+  engine::Tracer* tracer = nullptr;
   engine::ClusterRegisters cluster{};
 };
 

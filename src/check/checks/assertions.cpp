@@ -13,7 +13,7 @@ class Assertions final : public Check {
   static Interest interest(const ptx::Instruction& instruction, const Traits& /*traits*/,
                            const WatchedKernel& /*watched*/) {
     const ptx::Function* callee = instruction.kind == ptx::Kind::call ? instruction.sources[0].function : nullptr;
-    return {.in_execution = callee && callee->service == ptx::Service::assert_fail};
+    return {.in_execution = callee && callee->service == ptx::Service::assert_fail, .is_met_by_screen = true};
   }
 
   void executing(const Event& event) override { site_ = &event.site; }

@@ -18,7 +18,8 @@ class Barriers final : public Check {
     const bool is_aligned = instruction.opcode == "bar" || instruction.has("aligned");
     return {.in_execution = instruction.kind == ptx::Kind::barrier && is_aligned && !traits.is_assembly &&
                             instruction.sources.size() == 1 + instruction.results.size(),
-            .in_access = traits.is_past_barriers};
+            .in_access = traits.is_past_barriers,
+            .is_met_by_screen = true};
   }
 
   void block_started(BlockState& block) override { visits_[block] = {}; }

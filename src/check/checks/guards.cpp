@@ -18,7 +18,7 @@ class Guards final : public Check {
       return atomic.kind == ptx::Kind::atomic && (atomic.has("min") || atomic.has("max")) &&
              is_integer(atomic.types[0]);
     };
-    if (!traits.guarded_atomic) return {.in_execution = is_extremum(instruction)};
+    if (!traits.guarded_atomic) return {.in_execution = is_extremum(instruction), .is_met_by_screen = true};
     return {.in_execution = is_extremum(*traits.guarded_atomic) &&
                             instruction.types[0] == traits.guarded_atomic->types[0] && !instruction.has("eq") &&
                             !instruction.has("ne")};

@@ -13,7 +13,7 @@ class Masks final : public Check {
 
   static Interest interest(const ptx::Instruction& instruction, const Traits& traits,
                            const WatchedKernel& /*watched*/) {
-    return {.in_execution = instruction.members && !traits.has_full_mask};
+    return {.in_execution = instruction.members && !traits.has_full_mask, .is_met_by_screen = true};
   }
 
   void executing(const Event& event) override {

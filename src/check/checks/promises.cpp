@@ -14,7 +14,8 @@ class Promises final : public Check {
   static Interest interest(const ptx::Instruction& instruction, const Traits& traits,
                            const WatchedKernel& /*watched*/) {
     return {.in_execution = traits.pointer && traits.pointer->entry == &instruction && !traits.pointer->is_of_kernel,
-            .in_earlier_write = instruction.address && (traits.pointer || instruction.has("nc"))};
+            .in_earlier_write = instruction.address && (traits.pointer || instruction.has("nc")),
+            .is_met_by_screen = true};
   }
 
   void executing(const Event& event) override {

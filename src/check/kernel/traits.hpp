@@ -77,6 +77,12 @@ struct Traits {
   CheckSet on_execution = 0, on_access = 0, on_earlier_write = 0;
 };
 
+// An atomic through which no thread learns anything, so that their order does not matter.
+inline bool is_counter(const ptx::Instruction& instruction, const Traits& traits) {
+  return instruction.has("reduce") ||
+         (instruction.kind == ptx::Kind::atomic && !traits.observes && !traits.is_block_scoped);
+}
+
 struct FunctionTraits {
   std::vector<Traits> of_instruction;
   std::deque<Pointer> pointers;

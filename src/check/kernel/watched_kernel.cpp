@@ -1,14 +1,15 @@
 #include "check/kernel/watched_kernel.hpp"
 
 #include "check/check.hpp"
-#include "check/memory/bounds.hpp"
+#include "ptx/spread.hpp"
 
 namespace anywarp::check {
 
 WatchedKernel::WatchedKernel(const ptx::Kernel& original, uint32_t gap, Annotations& annotations)
-    : kernel(spread_shared_variables(original, gap)) {
+    : kernel(ptx::spread_shared_variables(original, gap)), gap(gap) {
   for (const ptx::Function* function : kernel.functions) {
     has_mbarriers |= std::ranges::count(function->body, "mbarrier", &ptx::Instruction::opcode) != 0;
+    can_be_screened &= function->local_bytes == 0;
     uses_heap |= function->service == ptx::Service::malloc || function->service == ptx::Service::free;
   }
   uint32_t ordinal = 0;
@@ -24,8 +25,11 @@ WatchedKernel::WatchedKernel(const ptx::Kernel& original, uint32_t gap, Annotati
         traits.on_execution |= interest.in_execution ? bit : 0;
         traits.on_access |= interest.in_access ? bit : 0;
         traits.on_earlier_write |= interest.in_earlier_write ? bit : 0;
+        can_be_screened &= interest.is_met_by_screen || !(interest.in_execution || interest.in_access);
         bit *= 2;
       }
+      can_be_screened &= traits.signal == Signal::none && !traits.is_scaffolding &&
+                         (!traits.is_strong || is_counter(*instruction, traits));
       interested_checks |= traits.on_execution | traits.on_access | traits.on_earlier_write;
       ++instruction;
     }

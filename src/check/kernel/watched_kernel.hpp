@@ -19,6 +19,8 @@ class WatchedKernel {
   engine::Place place_of(uint32_t ordinal) const;
 
   const ptx::Kernel kernel;
+  const uint32_t gap;
+  bool can_be_screened = true;
   bool has_mbarriers = false;
   bool uses_heap = false;
   CheckSet interested_checks = 0;

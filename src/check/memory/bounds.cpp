@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ptx/semantics/values.hpp"
+#include "ptx/spread.hpp"
 #include "support/checking_marks.hpp"
 
 namespace anywarp::check {
@@ -14,12 +15,6 @@ constexpr uint32_t gap_granule = 1024, widest_gap = 16 * gap_granule;
 constexpr uint64_t null_page_bytes = 1 << 24, margin_bytes = 1 << 20;
 // An address this little below a variable is taken for an underrun of that.
 constexpr uint64_t shared_underrun = 512, local_underrun = 64;
-
-std::set<uint32_t> distinct_offsets(const ptx::Kernel& kernel) {
-  std::set<uint32_t> offsets;
-  for (const auto& [variable, offset] : kernel.shared_offsets) offsets.insert(offset);
-  return offsets;
-}
 
 // The last that starts at or before the address, or the first.
 const Target& at_or_before(const std::map<uint64_t, Target*>& targets, uint64_t address) {
@@ -52,22 +47,8 @@ std::pair<const ptx::Variable*, uint64_t> local_at(const interpreter::Step& step
 
 uint32_t affordable_gap(const ptx::Kernel& kernel, uint32_t dynamic_bytes) {
   const uint32_t used = std::min(kernel.dynamic_shared_offset + dynamic_bytes, engine::shared_window_bytes);
-  const uint32_t share = (engine::shared_window_bytes - used) / (distinct_offsets(kernel).size() + 1);
+  const uint32_t share = (engine::shared_window_bytes - used) / (ptx::distinct_offsets(kernel).size() + 1);
   return std::min(share >= gap_granule ? share / gap_granule * gap_granule : share / 128 * 128, widest_gap);
-}
-
-ptx::Kernel spread_shared_variables(const ptx::Kernel& kernel, uint32_t gap) {
-  const std::set<uint32_t> offsets = distinct_offsets(kernel);
-  // Programs count on an array's being aligned for vectors, which depends on the order that their compiler chose.
-  const auto moved = [&](uint32_t offset) {
-    const uint32_t later =
-        offset + gap * static_cast<uint32_t>(std::distance(offsets.begin(), offsets.lower_bound(offset)));
-    return gap == 0 ? later : later / 16 * 16;
-  };
-  ptx::Kernel spread = kernel;
-  for (auto& [variable, offset] : spread.shared_offsets) offset = moved(offset);
-  spread.dynamic_shared_offset = moved(kernel.dynamic_shared_offset);
-  return spread;
 }
 
 void Reached::add(const RegionPtr& region) {
@@ -77,19 +58,23 @@ void Reached::add(const RegionPtr& region) {
   region->advance_written_until();
 }
 
-Bounds::Bounds(Reached& reached, Reporter& reporter) : reached_(reached), reporter_(reporter) {
-  const engine::Launch& launch = reporter.launch();
+std::map<uint64_t, Target*> list_shared_variables(const engine::Launch& launch, std::deque<Target>& targets) {
+  std::map<uint64_t, Target*> by_offset;
   for (const auto& [variable, offset] : launch.kernel->shared_offsets) {
     // All dynamic arrays are the same memory.
-    Target*& target = shared_[offset];
+    Target*& target = by_offset[offset];
     if (target && target->region->allocation.variable < variable->name) continue;
-    target = &targets_.emplace_back(variable_at(ptx::Space::shared, offset,
-                                                variable->is_extern ? launch.dynamic_shared_bytes : variable->size,
-                                                variable->name));
-    target->number = targets_.size() - 1;
+    target = &targets.emplace_back(variable_at(ptx::Space::shared, offset,
+                                               variable->is_extern ? launch.dynamic_shared_bytes : variable->size,
+                                               variable->name));
+    target->number = targets.size() - 1;
     target->is_dynamic = variable->is_extern;
   }
+  return by_offset;
 }
+
+Bounds::Bounds(Reached& reached, Reporter& reporter)
+    : reached_(reached), reporter_(reporter), shared_(list_shared_variables(reporter.launch(), targets_)) {}
 
 void Bounds::forget(uint64_t allocation) {
   if (const auto known = global_.extract(allocation)) known.mapped()->bytes = 0;

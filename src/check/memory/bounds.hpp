@@ -7,9 +7,11 @@
 
 namespace anywarp::check {
 
-// The kernel with its shared variables moved apart, so that an overrun of one does not land in the next.
-ptx::Kernel spread_shared_variables(const ptx::Kernel& kernel, uint32_t gap);
+// For ptx::spread_shared_variables.
 uint32_t affordable_gap(const ptx::Kernel& kernel, uint32_t dynamic_bytes);
+
+// Adds them to `targets`, and gives them by their offsets.
+std::map<uint64_t, Target*> list_shared_variables(const engine::Launch& launch, std::deque<Target>& targets);
 
 // The allocations that a launch has reached. Each is looked at once, before the launch's own accesses change its pages.
 class Reached {

@@ -13,12 +13,21 @@ bool conflict(unsigned one, unsigned other) {
 
 // Calls visit(word, offset, bytes) for each stretch of set bits within a word.
 void for_each_stretch(const Plane& plane, auto visit) {
-  for (unsigned word = 0; word < Plane::words; ++word) {
+  for (uint64_t words = plane.used; words != 0; words &= words - 1) {
+    const unsigned word = std::countr_zero(words);
     for (uint64_t bits = plane.bits[word]; bits != 0; bits &= bits + (bits & -bits)) {
       const unsigned first = std::countr_zero(bits);
       visit(word, word * Plane::word_bytes + first, std::countr_one(bits >> first));
     }
   }
+}
+
+// Whether one instruction has used all of the page.
+bool is_uniform(const Plane& plane) {
+  uint64_t differences = 0;
+  for (unsigned word = 0; word < Plane::words; ++word)
+    differences |= ~plane.bits[word] | (plane.ordinals[word] ^ plane.ordinals[0]);
+  return differences == 0;
 }
 
 void add_plane(std::unique_ptr<Plane>& whole, const Plane& part) {
@@ -100,13 +109,14 @@ std::vector<Use::Range> Ledger::ranges_of(Deed deed) const {
   std::vector<Use::Range> ranges;
   for (const Page* page : pages) {
     const Plane& plane = *page->planes[deed];
-    for_each_stretch(plane, [&](unsigned word, unsigned offset, unsigned bytes) {
+    const auto add = [&](unsigned word, unsigned offset, unsigned bytes) {
       const uint64_t begin = page->number * page_bytes + offset;
       const bool joins = !ranges.empty() && ranges.back().end == begin &&
                          (ranges.back().line == plane.ordinals[word] || ranges.size() > most_exact_ranges);
       if (!joins) ranges.push_back({{begin, begin}, plane.ordinals[word]});
       ranges.back().end += bytes;
-    });
+    };
+    is_uniform(plane) ? add(0, 0, page_bytes) : for_each_stretch(plane, add);
   }
   return ranges;
 }

@@ -1,43 +1,16 @@
 #include "check/run/checked_launch.hpp"
 
+#include <condition_variable>
+
 #include "check/run/summary.hpp"
-#include "interpreter/interpreter.hpp"
+#include "check/run/trial.hpp"
+#include "device/settings.hpp"
 
 namespace anywarp::check {
 namespace {
 
 using engine::BlockQueue;
 using engine::Standing;
-using interpreter::Step;
-
-thread_local Worker* current_worker = nullptr;
-
-// All that a trial's blocks have to do with the rest of the device.
-class Trial final : public BlockQueue, public engine::Surroundings, public engine::Overlap {
- public:
-  Trial(const engine::Launch& launch, const BlockQueue& real, unsigned workers)
-      : BlockQueue({0, launch.clusters().count()}, workers), overlap_(*launch.overlap), real_(real) {}
-
-  Range take(uint64_t most) override {
-    checkpoint();
-    return BlockQueue::take(most);
-  }
-  void checkpoint() override {
-    if (real_.stopped()) stop();
-  }
-
-  Outlook report(Standing standing, Outlook /*known*/) override {
-    if (standing > Standing::busy && !stopped()) give_up_trial();
-    return {};
-  }
-
-  void release_block() override {}
-  bool has_earlier_work_ended() const override { return overlap_.has_earlier_work_ended(); }
-
- private:
-  const engine::Overlap& overlap_;
-  const BlockQueue& real_;
-};
 
 // A launch that waits lets the host and other launches run.
 class TurnTaking final : public engine::Surroundings {
@@ -49,7 +22,7 @@ class TurnTaking final : public engine::Surroundings {
     const uint64_t before = launches_started_;
     const Outlook outlook = real_.report(standing, known);
     if (standing >= Standing::repeating || launches_started_ != before) worker_.forget_global_accesses();
-    current_worker = &worker_;
+    ObservedKernel::observe_with(worker_);
     return outlook;
   }
 
@@ -73,31 +46,73 @@ class CheckedLaunch final : public engine::Executable {
     launch.kernel = &kernel_->watched.kernel;
     // The gaps between local arrays must not make a recursion overflow.
     launch.stack_bytes += std::min<uint32_t>(3 * launch.stack_bytes, 16 << 10);
-    if (trial_) {
-      Worker& worker = add_worker(nullptr);
-      ++in_trial_;
-      lock.unlock();
-      run_as(worker, launch, *trial_, *trial_, *trial_, workspace);
-      worker.finish();
-      lock.lock();
-      if (--in_trial_ != 0) return std::nullopt;
+    while (trial_) {
+      const bool may_be_repeated = variant_ != nullptr;
+      take_part(launch, workspace, lock);
+      if (--in_trial_ == 0) {
+        if (!has_screen_doubted_) break;
+        kernel_->stop_screening(*std::exchange(variant_, nullptr));
+        take_back_trial();
+        trial_.emplace(launch_, blocks);
+        trial_ended_.notify_all();
+        continue;
+      }
+      if (may_be_repeated) trial_ended_.wait(lock, [&] { return is_concluded_ || !variant_; });
+      if (is_concluded_ || !may_be_repeated) return std::nullopt;
     }
     is_concluded_ = true;
+    trial_ended_.notify_all();
     lock.unlock();
     std::optional<engine::Fault> fault;
     if (!trial_ || trial_->stopped()) fault = run_with_care(launch, blocks, workspace);
-    setting_.done(sum_up(launch_, kernel_->watched, workers_, *ledgers_, setting_.allocations));
+    setting_.done(sum_up(launch_, kernel_->watched, workers_, screens_, *ledgers_, setting_.allocations));
     return fault;
   }
 
  private:
   void begin(const engine::Launch& launch, const BlockQueue& blocks) const {
-    constexpr unsigned assumed_workers = 16;
     ++setting_.launches_started;
     kernel_ = &setting_.observe(launch);
     launch_ = launch;
     launch_.kernel = &kernel_->watched.kernel;
-    if (launch.clusters().count() > 1) trial_.emplace(launch, blocks, assumed_workers);
+    variant_ = kernel_->variant_for(launch);
+    const bool waits_for_code = variant_ && device::settings().engine == device::EngineChoice::compiled;
+    while (waits_for_code && !variant_->outcome()) {
+      variant_->start_compiling();
+      variant_->wait_for_compiler(std::chrono::seconds(1));
+    }
+    if (launch.clusters().count() > 1 || waits_for_code) trial_.emplace(launch, blocks);
+  }
+
+  void take_part(engine::Launch launch, engine::Workspace& workspace, std::unique_lock<std::mutex>& lock) const {
+    ++in_trial_;
+    const auto code = [&] { return variant_ && variant_->outcome() ? variant_->outcome()->code.get() : nullptr; };
+    if (!code()) {
+      Worker& worker = add_worker(nullptr);
+      lock.unlock();
+      InterpretedShare share(*trial_, variant_);
+      run_as(worker, launch, share, *trial_, *trial_, workspace);
+      worker.finish();
+      lock.lock();
+    }
+    if (!code() || trial_->stopped() || trial_->left() == 0) return;
+    Screen& screen = screens_.emplace_back(launch_, kernel_->watched, reached_, ledgers_->all);
+    lock.unlock();
+    launch.tracer = &screen;
+    launch.services = &screen;
+    const bool has_stopped = code()->run(launch, *trial_, workspace).has_value();
+    const bool has_doubt = !screen.finish() || has_stopped;
+    if (has_doubt) trial_->stop();
+    lock.lock();
+    has_screen_doubted_ |= has_doubt;
+  }
+
+  void take_back_trial() const {
+    ledgers_->all.restore();
+    workers_.clear();
+    screens_.clear();
+    ledgers_.emplace();
+    has_screen_doubted_ = false;
   }
 
   Worker& add_worker(const Sink* sink) const {
@@ -107,7 +122,8 @@ class CheckedLaunch final : public engine::Executable {
   std::optional<engine::Fault> run_as(Worker& worker, engine::Launch launch, BlockQueue& blocks,
                                       engine::Surroundings& surroundings, engine::Overlap& overlap,
                                       engine::Workspace& workspace) const {
-    launch.services = current_worker = &worker;
+    ObservedKernel::observe_with(worker);
+    launch.services = &worker;
     launch.surroundings = &surroundings;
     launch.overlap = &overlap;
     return kernel_->code->run(launch, blocks, workspace);
@@ -115,11 +131,7 @@ class CheckedLaunch final : public engine::Executable {
 
   std::optional<engine::Fault> run_with_care(const engine::Launch& launch, BlockQueue& blocks,
                                              engine::Workspace& workspace) const {
-    if (trial_) {
-      ledgers_->all.restore();
-      workers_.clear();
-      ledgers_.emplace();
-    }
+    if (trial_) take_back_trial();
     Worker& worker = add_worker(&setting_.sink);
     TurnTaking turns(*launch.surroundings, worker, setting_.launches_started);
     std::optional<engine::Fault> fault = run_as(worker, launch, blocks, turns, *launch.overlap, workspace);
@@ -131,37 +143,20 @@ class CheckedLaunch final : public engine::Executable {
   const LaunchSetting setting_;
   // Not on the workers' stacks, which a memory fault abandons.
   mutable std::mutex mutex_;
-  mutable const ObservedKernel* kernel_ = nullptr;
+  mutable std::condition_variable trial_ended_;
+  mutable ObservedKernel* kernel_ = nullptr;
+  mutable device::Variant* variant_ = nullptr;
   mutable engine::Launch launch_;
   mutable Reached reached_;
   mutable std::optional<Trial> trial_;
   mutable std::optional<Ledgers> ledgers_{std::in_place};
   mutable std::deque<Worker> workers_;
+  mutable std::deque<Screen> screens_;
   mutable unsigned in_trial_ = 0;
-  mutable bool is_concluded_ = false;
+  mutable bool is_concluded_ = false, has_screen_doubted_ = false;
 };
 
 }  // namespace
-
-ObservedKernel::ObservedKernel(const ptx::Kernel& original, uint32_t gap, Annotations& annotations)
-    : watched(original, gap, annotations), code(interpreter::prepare(watched.kernel, this)) {}
-
-bool ObservedKernel::wants(const ptx::Function& function, const ptx::Instruction& instruction) const {
-  return Worker::wants(watched, instruction, watched.traits_of(function, instruction));
-}
-
-void ObservedKernel::following(const Step& step) { current_worker->following(step); }
-void ObservedKernel::executing(const Step& step) { current_worker->executing(step); }
-void ObservedKernel::accessing(const Step& step, const interpreter::Access& access) {
-  current_worker->accessing(step, access);
-}
-void ObservedKernel::executed(const Step& step) { current_worker->executed(step); }
-void ObservedKernel::lanes_met(const Step& step) { current_worker->lanes_met(step); }
-void ObservedKernel::barrier_released(const engine::Block& block, const engine::Barrier& barrier) {
-  current_worker->barrier_released(block, barrier);
-}
-void ObservedKernel::block_started(const engine::Block& block) { current_worker->block_started(block); }
-void ObservedKernel::block_finished(const engine::Block& block) { current_worker->block_finished(block); }
 
 std::unique_ptr<engine::Executable> checked_launch(LaunchSetting setting) {
   return std::make_unique<CheckedLaunch>(std::move(setting));

@@ -46,18 +46,22 @@ class UseLister {
 }  // namespace
 
 LaunchSummary sum_up(const engine::Launch& launch, const WatchedKernel& kernel, const std::deque<Worker>& workers,
-                     const Ledgers& ledgers, Allocations& allocations) {
+                     const std::deque<Screen>& screens, const Ledgers& ledgers, Allocations& allocations) {
   LaunchSummary summary;
   std::map<Region*, Stores> stores;
-  for (const Worker& worker : workers) {
-    summary.used_null_pointer |= worker.bounds().saw_null_pointer();
-    summary.signals_host |= worker.signals_host();
-    for (const Target& target : worker.bounds().targets()) {
+  const auto add_stores = [&](const std::deque<Target>& targets) {
+    for (const Target& target : targets) {
       if (target.stores.latest_bytes == 0) continue;
       Stores& all = stores[target.region.get()];
       all = {std::max({all.widest_scalar, target.stores.widest_scalar, target.region->stores.widest_scalar}),
              std::max(all.latest_bytes, target.stores.latest_bytes), launch.grid.count() * launch.block.count()};
     }
+  };
+  for (const Screen& screen : screens) add_stores(screen.targets());
+  for (const Worker& worker : workers) {
+    summary.used_null_pointer |= worker.bounds().saw_null_pointer();
+    summary.signals_host |= worker.signals_host();
+    add_stores(worker.bounds().targets());
   }
   for (const auto& [region, all] : stores) region->stores = all;
   UseLister lister(kernel, allocations);

@@ -130,9 +130,7 @@ void Worker::access_global(const AccessEvent& event, const Target& target, const
   const Traits& traits = event.traits;
   const bool is_trial = scene_.reporter.is_trial();
   // What blocks learn from each other depends on their order.
-  const bool is_counter =
-      event.access.kind == interpreter::Access::Kind::atomic && !traits.observes && !traits.is_block_scoped;
-  if (is_trial && traits.is_strong && !is_counter && !event.step.instruction.has("reduce")) give_up_trial();
+  if (is_trial && traits.is_strong && !is_counter(event.step.instruction, traits)) give_up_trial();
   Footprint& footprint = is_trial ? event.block.cluster->footprint : footprint_;
   follower_.access_global(event, target, runs, footprint);
   RaceCheck races(event, target, scene_, checks_);

@@ -23,7 +23,7 @@ size_t moved_sources(const ptx::Instruction& instruction) {
 }
 
 // Bits as a ptx::LaneFunction takes them.
-struct alignas(64) Row {
+struct alignas(64) OperandRow {
   void fill(const Shadow* shadow, ptx::Type type) {
     const ptx::Storage storage = storage_of(type);
     *this = {};
@@ -99,7 +99,7 @@ void Follower::compute(const Step& step, BlockState& block) {
       registers.assign(step.depth, result, step.active, spoilt, taint);
     return;
   }
-  Row rows[most_moved_operands];
+  OperandRow rows[most_moved_operands];
   void* operands[most_moved_operands];
   for (size_t index = 0; index < results + count; ++index) {
     const ptx::Operand& operand = index < results ? instruction.results[index] : instruction.sources[index - results];

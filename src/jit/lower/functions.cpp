@@ -56,7 +56,8 @@ void Lowering::survey() {
       }
     }
   }
-  unit.sees_warps |= unit.is_scheduled;
+  unit.sees_warps |= unit.is_scheduled || unit.geometry.is_traced;
+  if (unit.is_scheduled && unit.geometry.is_traced) decline("threads that may wait cannot be traced");
 }
 
 void Lowering::lower_kernel() {

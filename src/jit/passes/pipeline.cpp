@@ -108,7 +108,7 @@ std::string translate(Unit& unit, TargetMachine& machine) {
   const Inspector inspector(unit);
   std::unique_ptr<Shapes> shapes = settle_thread_code(unit, machine);
   for (const auto pass : {note_rounds, join_accesses, interleave_loops, prefetch_streams}) {
-    if (pass(unit, *shapes)) shapes = analyse(unit);
+    if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
   }
   inspector.after("thread");
 

@@ -13,6 +13,7 @@
 
 #include "jit/request.hpp"
 #include "ptx/program.hpp"
+#include "ptx/spread.hpp"
 #include "support/cache.hpp"
 
 namespace anywarp::jit {
@@ -40,7 +41,8 @@ std::string compile(Compiler& compiler, const Request& request, const Request::J
   auto& [program, modules] = programs[job.modules];
   for (const auto& [digest, link_group] : std::span(job.modules).subspan(modules.size()))
     modules.emplace_back(&program.add(request.texts.at(digest)))->link_group = link_group;
-  const ptx::Kernel& kernel = program.link(*program.find_function(*modules.at(job.home), job.kernel));
+  const ptx::Kernel kernel = ptx::spread_shared_variables(
+      program.link(*program.find_function(*modules.at(job.home), job.kernel)), job.geometry.shared_gap);
   const std::optional<std::string> cached = compiler.find_in_cache(kernel, job.geometry);
   return cached ? *cached : compiler.compile(kernel, job.geometry);
 }

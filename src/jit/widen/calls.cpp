@@ -13,6 +13,7 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
   const auto keep = [&](ArrayRef<Value*> arguments = {}) {
     values_[&call] = {.bases = {unit_.primitives.call(ir_, primitive, call.getType(), arguments)}};
   };
+  if (unit_.geometry.is_traced) trace(call, primitive);
   switch (primitive.op) {
     case Op::lane: values_[&call] = {.bases = {ir_.getInt32(0)}}; return;
     case Op::divide: values_[&call] = divide(call); return;

@@ -148,6 +148,12 @@ class Widener {
   Wide permute(const llvm::CallInst& call);
   void fault_if(Value* condition, uint64_t status);
 
+  // trace.cpp
+  void trace(const llvm::CallInst& call, const Primitive& primitive);
+  void trace_access(const Access& access);
+  void call_tracer(size_t function, uint32_t instruction, unsigned first_lane, unsigned lanes,
+                   llvm::ArrayRef<Value*> more);
+
   // warp_state.cpp
   Value* warp_number();
   Value* state_field(size_t offset);
