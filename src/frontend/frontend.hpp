@@ -55,6 +55,7 @@ struct Request {
   WarningRules warnings;
   unsigned most_registers = 255;  // That a GPU's compiler may give a thread.
   bool is_relocatable = false;
+  bool compiles_fast = false;  // Device code is only inlined and tidied.
   bool for_checking = false;
   bool for_profiling = false;
 

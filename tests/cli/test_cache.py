@@ -303,3 +303,10 @@ def test_heavy_headers_that_sources_share_are_precompiled(project):
     assert build("d", 2) == ("2\n", 2)
     # The header needs a mend only now.
     assert build("e", None, "get(Own{})") == ("2\n", 0)
+
+
+def test_edits_and_headers_count_once_light_headers_are_precompiled(project):
+    for edit, value in enumerate((1, 1, 1, 2)):
+        project.write("value.h", f"#pragma once\n#define VALUE {value}\n")
+        project.write("a.cu", f'#include <vector>\n#include "value.h"\nint main() {{ return {edit} + VALUE; }}')
+        project.run("a.cu", status=edit + value)

@@ -319,3 +319,21 @@ def test_call_across_sides_that_nvcc_refuses(project, text):
     start = "__device__ int one() { return 1; } struct Functor { __device__ int operator()() { return 1; } };\n"
     project.write("a.cu", start + text)
     assert "__ function" in project.cc("-c", "a.cu", status=125).stderr
+
+
+def test_fast_compilation_unrolls_nothing_and_gives_the_same(project):
+    project.write(
+        "a.cu",
+        """#include <cstdio>
+        __global__ void sum(int start) {
+          int parts[8], total = 0;
+          _Pragma("unroll") for (int i = 0; i < 8; ++i) parts[i] = __shfl_sync(1, start + i, 0);
+          for (int part : parts) total += part;
+          printf("%d\\n", total);
+        }
+        int main() { sum<<<1, 1>>>(1); return cudaDeviceSynchronize(); }""",
+    )
+    for level, shuffles in (("0", 8), ("max", 1)):
+        project.cc("-ptx", "-Ofc", level, "a.cu")
+        assert (project / "a.ptx").read_text().count("shfl.sync.idx.b32") == shuffles
+    assert project.run("-Ofc=max", "a.cu").stdout == "36\n"

@@ -17,6 +17,8 @@ frontend::Request request_for(const Options& options, const Input& source) {
                             .warnings = options.warnings,
                             .most_registers = options.most_registers,
                             .is_relocatable = options.is_relocatable,
+                            // The profiler is to count what optimised code does.
+                            .compiles_fast = options.compiles_fast && !options.for_profiling,
                             .for_checking = options.for_checking,
                             .for_profiling = options.for_profiling,
                             .is_last = options.inputs.size() == 1};
@@ -39,9 +41,9 @@ frontend::Request request_for(const Options& options, const Input& source) {
 Words key_of(const frontend::Request& request) {
   Words key =
       clang_identity() + Words{request.warnings.key(), fs::current_path(), request.source, read_file(request.source)};
-  key.push_back(fmt::format("{} {} {} {} {} {}", static_cast<int>(request.goal), request.most_registers,
-                            request.for_checking, request.for_profiling, request.arithmetic.divides_exactly,
-                            request.arithmetic.takes_exact_roots));
+  key.push_back(fmt::format("{} {} {} {} {} {} {}", static_cast<int>(request.goal), request.compiles_fast,
+                            request.most_registers, request.for_checking, request.for_profiling,
+                            request.arithmetic.divides_exactly, request.arithmetic.takes_exact_roots));
   for (const auto& pass : {request.host, request.device}) key += pass.value_or(frontend::Pass{}).options;
   for (const frontend::Pass& pass : request.other_architectures) key += pass.options;
   return key;
@@ -60,9 +62,11 @@ std::string explain(const frontend::Failure& failure) {
                      fs::path(header).filename().string());
 }
 
-frontend::Result compile_after(Workspace& workspace, frontend::Request request, const std::string& start) {
+frontend::Result compile_after(Workspace& workspace, frontend::Request request, const std::string& start,
+                               size_t* files_parsed = nullptr) {
   const Trace prelude = request.device ? add_prelude(workspace, request, start) : Trace{};
   frontend::Result result = call_frontend(std::move(request));
+  if (files_parsed) *files_parsed = result.inputs.size();
   result.inputs.insert(prelude.inputs.begin(), prelude.inputs.end());
   result.absent.insert(prelude.absent.begin(), prelude.absent.end());
   result.tells_the_time |= !prelude.repeatable;
@@ -73,11 +77,17 @@ frontend::Result compile_once(Workspace& workspace, const frontend::Request& req
   if (!request.device || request.program) return compile_after(workspace, request, "");
   const SharedHeaders shared(request.source, request.device->options);
   const std::string start = shared.known_start();
-  frontend::Result result = compile_after(workspace, request, start);
+  size_t files_parsed = 0;
+  frontend::Result result = compile_after(workspace, request, start, &files_parsed);
   // Mends and nvcc's pragmas work on tokens, which a precompiled header no longer has.
   if (!start.empty() && result.blames_precompiled_header) result = compile_after(workspace, request, "");
-  constexpr size_t files_of_heavy_source = 400;
-  if (!result.failure && result.inputs.size() >= files_of_heavy_source) shared.remember();
+  if (result.failure) return result;
+  constexpr size_t files_of_heavy_source = 400, files_worth_saving = 16;
+  if (result.inputs.size() >= files_of_heavy_source) {
+    shared.remember();
+  } else if (start.empty() && files_parsed >= files_worth_saving) {
+    shared.count_compilation();
+  }
   return result;
 }
 

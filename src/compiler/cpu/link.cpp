@@ -1,6 +1,7 @@
 #include "compiler/cpu/link.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "compiler/cache/dependencies.hpp"
 #include "compiler/cpu/clang.hpp"
@@ -31,6 +32,9 @@ Words with_stand_in(const std::string& word, const fs::path& file) {
   return {ours};
 }
 
+// So that one command serves every edit of a program.
+std::string stand_for_file(size_t index) { return fmt::format("<file-{}>", index); }
+
 Words link_command(const Options& options, const Words& objects) {
   Words command = clang_command() + Words{"--driver-mode=g++", "--ld-path=" + installation::linker().string()};
   if (options.goal == Goal::shared_library) command.emplace_back("-shared");
@@ -46,16 +50,41 @@ Words link_command(const Options& options, const Words& objects) {
     if (instead != Words{word}) command.pop_back();  // Its -Xlinker.
     command += instead;
   }
-  for (const auto& object : objects) command += with_stand_in(object, object);
+  for (size_t index = 0; index < objects.size(); ++index) {
+    const Words instead = with_stand_in(objects[index], objects[index]);
+    command += instead == Words{objects[index]} ? Words{"-Xlinker", stand_for_file(index)} : instead;
+  }
   for (const auto& name : options.libraries) {
     command += with_stand_in("-l" + name, name.starts_with(':') ? name.substr(1) : "lib" + name + ".so");
   }
   return command + Words{installation::runtime_library(), "-Xlinker", "-rpath", "-Xlinker", installation::libraries()};
 }
 
+// Starting clang takes as long as the link, and all that it does is to write the linker's command.
+Words linker_command(Workspace& workspace, const Words& command, const Words& files) {
+  const Words key = clang_identity() + command + Words{variable("LIBRARY_PATH")};
+  const Product plan = workspace.step(key, [&](const fs::path& output) {
+    const auto [succeeded, messages] = run_tool(command + Words{"-###", "-o", stand_for_file(files.size() - 1)});
+    const Words lines = split(messages, '\n');
+    if (!succeeded && contains(messages, "error")) {
+      relay(messages);
+      throw Error("the program did not link");
+    }
+    if (!succeeded || lines.empty() || !lines.back().starts_with(" \""))
+      throw Error("the program did not link: {} does not work as clang", installation::clang().string());
+    write_file(output, lines.back());
+    return Trace{};
+  });
+  std::map<std::string, std::string> stands;
+  for (size_t index = 0; index < files.size(); ++index) stands[stand_for_file(index)] = files[index];
+  Words words = split_quoted(read_file(plan.file));
+  for (std::string& word : words) {
+    if (const auto found = stands.find(word); found != stands.end()) word = found->second;
+  }
+  return words;
+}
+
 std::string explain_link_failure(const std::string& messages) {
-  if (!contains(messages, "error") && !contains(messages, "stopped"))
-    return fmt::format(": {} does not work as clang", installation::clang().string());
   Words missing;
   for (const auto& line : split(without_colour(messages), '\n')) {
     const std::string symbol(between(line + '\n', "undefined symbol: ", "\n"));
@@ -92,12 +121,12 @@ void refuse_foreign_binary(const fs::path& file) {
 
 Product link(Workspace& workspace, const Options& options, const Words& objects) {
   const Words command = link_command(options, objects);
-  const Words key = clang_identity() + command +
+  const Words key = clang_identity() + command + objects +
                     Words{file_stamp(installation::linker()), variable("LIBRARY_PATH"), fs::current_path()};
   return workspace.step(key, [&](const fs::path& output) {
     const fs::path rules = workspace.scratch_file(".d");
-    const auto [succeeded, messages] =
-        run_tool(command + Words{"-o", output, "-Xlinker", "--dependency-file=" + rules.string()});
+    const auto [succeeded, messages] = run_tool(linker_command(workspace, command, objects + Words{output}) +
+                                                Words{"--dependency-file=" + rules.string()});
     if (!succeeded) {
       relay(messages);
       throw Error("the program did not link{}", explain_link_failure(messages));

@@ -11,6 +11,8 @@ namespace anywarp::compiler {
 namespace {
 
 constexpr std::string_view sightings = "starts";
+// Precompiling light headers costs as much as it saves in a few compilations.
+constexpr size_t compilations_before_precompiling = 2;
 constexpr int deepest_header = 4;
 
 void skip_blanks_and_comments(std::string_view& text) {
@@ -50,7 +52,8 @@ Words leading_includes(const fs::path& file) {
 
 }  // namespace
 
-SharedHeaders::SharedHeaders(const fs::path& source, const Words& options) : options_(join(options, "\n")) {
+SharedHeaders::SharedHeaders(const fs::path& source, const Words& options)
+    : options_(join(options, "\n")), source_(fs::absolute(source)) {
   // What an option includes comes before the source's first line.
   if (std::ranges::any_of(options, [](const auto& word) { return matches_any(word, "-include* -imacros*"); })) return;
   fs::path file = source;
@@ -72,7 +75,17 @@ std::string SharedHeaders::known_start() const {
   const auto known = std::ranges::find_if(starts_, [&](const std::string& start) {
     return cache::load(sightings, cache::digest({options_, start})).has_value();
   });
-  return known == starts_.end() ? "" : *known;
+  if (known != starts_.end()) return *known;
+  return !starts_.empty() && tally().size() >= compilations_before_precompiling ? starts_[0] : "";
+}
+
+// A stroke for each compilation of this source with its whole start.
+std::string SharedHeaders::tally() const {
+  return cache::load(sightings, cache::digest({options_, starts_[0], source_})).value_or("");
+}
+
+void SharedHeaders::count_compilation() const {
+  if (!starts_.empty()) cache::store(sightings, cache::digest({options_, starts_[0], source_}), tally() + '|');
 }
 
 void SharedHeaders::remember() const {

@@ -17,8 +17,13 @@ class SharedHeaders {
   // Once the source has turned out to be heavy.
   void remember() const;
 
+  // For a source whose headers are lighter: they are worth precompiling once it is being edited.
+  void count_compilation() const;
+
  private:
-  std::string options_;
+  std::string tally() const;
+
+  std::string options_, source_;
   Words starts_;  // The longest first.
 };
 

@@ -64,6 +64,7 @@ struct Options {
   Words assembler;                // For ptxas.
   unsigned most_registers = 255;  // Of a thread on a GPU. 0 if the options leave it unknown.
   bool is_relocatable = false;
+  bool compiles_fast = false;
 
   Words libraries;
   Words library_folders;

@@ -178,6 +178,7 @@ constexpr OptionRow rows[] = {
   {"--relocatable-device-code",              "-rdc",      value,   [](Options& o, Value wanted) { o.is_relocatable = is_true(wanted, "-rdc"); }},
   {"--no-device-link",                       "-nodlink",  nothing, no_effect},
   {"--generate-line-info",                   "-lineinfo", nothing, no_effect},
+  {"--Ofast-compile",                        "-Ofc",      value,   [](Options& o, Value level) { o.compiles_fast = level == "max"; }},
   {"--device-debug",                         "-G",        nothing, debug_device},
 
   // Linking.
@@ -222,7 +223,6 @@ constexpr OptionRow rows[] = {
   {"--objdir-as-tempdir",                    "-objtemp",  nothing, no_effect},
   {"--nvlink-options",                       "-Xnvlink",  value,   no_effect},
   {"--fatbin-options",                       "-Xfatbin",  value,   no_effect},
-  {"--Ofast-compile",                        "-Ofc",      value,   no_effect},
   {"--optimization-info",                    "-opt-info", value,   no_effect},
   {"--jump-table-density",                   "-jtd",      value,   no_effect},
   {"--brief-diagnostics",                    "-brief-diag", value, no_effect},

@@ -42,6 +42,11 @@ struct UnrollOnlyKnownCounts : llvm::PassInfoMixin<UnrollOnlyKnownCounts> {
   }
 };
 
+// Nothing is unrolled, so the time grows only as the inlined code does.
+constexpr const char* fast_passes =
+    "function(sroa),always-inline,globalopt,"
+    "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),elim-avail-extern,globaldce";
+
 // `passes` is in the syntax of LLVM's opt.
 void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const Request& request, llvm::StringRef passes) {
   llvm::PipelineTuningOptions tuning;
@@ -143,7 +148,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   const auto unoptimised = request.for_checking && is_object ? llvm::CloneModule(module) : nullptr;
   restrict_within_barriers(module);
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::Default);
-  run_passes(module, *machine, request, "default<O2>");
+  run_passes(module, *machine, request, request.compiles_fast ? fast_passes : "default<O2>");
   approximate(module, request.arithmetic);
   // Whoever loads bare PTX may set a limit of their own.
   const auto pressures =
