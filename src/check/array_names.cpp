@@ -5,6 +5,7 @@
 
 #include <mutex>
 #include <unordered_map>
+#include <unordered_set>
 
 namespace anywarp::check {
 namespace {
@@ -14,6 +15,11 @@ constinit std::mutex array_names_mutex;
 auto& array_names() {
   static auto& names = *new std::unordered_map<uint64_t, ArrayName>;
   return names;
+}
+
+auto& triton_kernels() {
+  static auto& entries = *new std::unordered_set<std::string>;
+  return entries;
 }
 
 }  // namespace
@@ -49,6 +55,16 @@ std::optional<ArrayName> array_name(uint64_t address) {
   const std::lock_guard lock(array_names_mutex);
   const auto found = array_names().find(address);
   return found == array_names().end() ? std::nullopt : std::optional(found->second);
+}
+
+void note_triton_kernel(const std::string& entry) {
+  const std::lock_guard lock(array_names_mutex);
+  triton_kernels().insert(entry);
+}
+
+bool is_triton_kernel(const std::string& entry) {
+  const std::lock_guard lock(array_names_mutex);
+  return triton_kernels().contains(entry);
 }
 
 }  // namespace anywarp::check

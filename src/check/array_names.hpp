@@ -26,4 +26,8 @@ void name_array(uint64_t address, ArrayName name);
 void forget_array(uint64_t address);
 std::optional<ArrayName> array_name(uint64_t address);
 
+// By the name of its PTX entry.
+void note_triton_kernel(const std::string& entry);
+bool is_triton_kernel(const std::string& entry);
+
 }  // namespace anywarp::check

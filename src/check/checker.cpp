@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "check/array_names.hpp"
 #include "check/memory/copies.hpp"
 #include "check/memory/library_calls.hpp"
 #include "check/run/checked_launch.hpp"
@@ -14,7 +15,8 @@ struct Lasting {
     const uint32_t gap = affordable_gap(*launch.kernel, launch.dynamic_shared_bytes);
     auto& watched = kernels[{launch.kernel, launch.kernel->entry->address, gap}];
     if (watched) return *watched;
-    if (!annotations.of(*launch.kernel->entry->module).is_for_checking()) {
+    if (!annotations.of(*launch.kernel->entry->module).is_for_checking() &&
+        !is_triton_kernel(launch.kernel->entry->name)) {
       sink(
           report::remark("some kernels were built without --check, so their optimised code was checked: that may "
                          "miss bugs, and lines of host code may be missing"));

@@ -16,6 +16,7 @@
 #include "report/formats.hpp"
 #include "report/kinds.hpp"
 #include "report/log.hpp"
+#include "report/python_terms.hpp"
 #include "support/text_files.hpp"
 
 namespace anywarp::cli {
@@ -25,7 +26,7 @@ using namespace compiler;
 using report::Finding;
 
 constexpr int found_errors = 66;
-constexpr std::string_view own_options = "--json --sarif --kernel --suppress --suppressions";
+constexpr std::string_view own_options = "--json --sarif --kernel --suppress --suppressions --from-log";
 
 std::string check_help() {
   std::string kinds;
@@ -43,6 +44,7 @@ Runs the program on the CPU and reports what is wrong with it. COMMAND is an exe
   --suppress RULE      Drop the findings that match all of kind=PATTERN, kernel=PATTERN and file=PATTERN, of which RULE
                        lists any, with commas between. Repeatable.
   --suppressions FILE  Read such rules, one to a line. Repeatable.
+  --from-log FILE      Run nothing, and print the errors in a log that the pytest plug-in has kept for one test.
   --allow-incomplete   Keep the program's exit status although a part of the run was not judged.
 
 Kinds:
@@ -55,13 +57,15 @@ Examples:
   anywarp check transpose.cu -- 100
   anywarp check --suppress 'kind=race,file=*/third_party/*' --sarif found.sarif main.cu
   anywarp check ctest --test-dir build
+  anywarp check python train.py
 )";
 }
 
 struct CheckOptions {
-  std::optional<std::string> json, sarif;
+  std::optional<std::string> json, sarif, from_log;
   bool allows_incomplete = false;
   Selection selection;
+  Words choices;  // The options that made the selection.
   Words rest;     // For building.
   Words command;  // In place of those.
 };
@@ -71,6 +75,9 @@ CheckOptions parse_check_options(Words words) {
   options.rest = take_options(words, own_options, [&](const std::string& name, const std::string& value) {
     if (name == "--json") options.json = value;
     if (name == "--sarif") options.sarif = value;
+    if (name == "--from-log") options.from_log = value;
+    if (matches_any(name, "--kernel --suppress")) options.choices += {name, value};
+    if (name == "--suppressions") options.choices += {name, fs::absolute(value)};
     if (name == "--kernel") options.selection.keep_kernel(value);
     if (name == "--suppress") options.selection.suppress(value);
     if (name == "--suppressions") options.selection.suppress_from_file(value);
@@ -143,6 +150,7 @@ report::Verdict judge(const fs::path& log_file, int status, const Selection& sel
   verdict.gaps.insert(verdict.gaps.end(), interruption.begin(), interruption.end());
   note_unfinished_programs(log, verdict);
   note_idle_patterns(selection, log, verdict);
+  std::ranges::for_each(verdict.findings, report::use_pythons_terms);
   resolve_host_places(verdict.findings);
   resolve_host_places(verdict.gaps);
   for (Finding& gap : verdict.gaps)
@@ -173,8 +181,16 @@ void print_verdict(const report::Verdict& verdict, size_t dropped) {
                    dropped == 0 ? "" : fmt::format("; {} suppressed", dropped)));
 }
 
+int print_errors_in(const fs::path& log, const Selection& selection) {
+  std::vector<Finding> errors = judge(log, 0, selection).findings;
+  std::erase_if(errors, [&](const Finding& finding) { return !finding.is_error || selection.drops(finding); });
+  for (const Finding& error : errors) fmt::print("{}\n", report::as_text(error, false));
+  return errors.empty() ? 0 : found_errors;
+}
+
 int check(const Words& words) {
   const CheckOptions options = parse_check_options(words);
+  if (options.from_log) return print_errors_in(*options.from_log, options.selection);
   Request request = parse_request(options.rest);
   if (request.options.show_help) {
     fmt::print("{}", check_help());
@@ -192,6 +208,7 @@ int check(const Words& words) {
   const fs::path log = workspace.scratch_file(".jsonl");
   write_file(log, "");
   setenv("ANYWARP_CHECK", fs::absolute(log).c_str(), 1);
+  setenv("ANYWARP_CHECK_CHOICES", shell_line(options.choices).c_str(), 1);
   const int status = run_checked(workspace, options, request);
 
   report::Verdict verdict = judge(log, status, options.selection);

@@ -1,5 +1,6 @@
 // What the adaptors of PyTorch and the like need of the runtime, beyond its API.
 #include "check/array_names.hpp"
+#include "check/host/finding_copies.hpp"
 #include "check/host/script_lines.hpp"
 #include "device/memory/memory.hpp"
 #include "device/observer.hpp"
@@ -42,3 +43,7 @@ ANYWARP_EXPORT void anywarp_name_argument(const void* allocation, const char* ar
 }
 
 ANYWARP_EXPORT void anywarp_set_script_walker(check::ScriptWalker* walk) { check::set_script_walker(walk); }
+
+ANYWARP_EXPORT void anywarp_copy_findings_to(const char* file) { check::copy_findings_to(file); }
+
+ANYWARP_EXPORT void anywarp_note_triton_kernel(const char* entry) { check::note_triton_kernel(entry); }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "check/host/call_mistakes.hpp"
+#include "check/host/finding_copies.hpp"
 #include "check/host/gaps.hpp"
 #include "check/host/host_accesses.hpp"
 #include "check/host/ignored_errors.hpp"
@@ -220,6 +221,7 @@ class Session final : public device::Observer {
   const report::Sink sink_ = [this](const report::Finding& finding) {
     const Lock lock(mutex_);
     log_.add(finding);
+    copy_finding(finding);
   };
   check::Checker kernels_{sink_};
   Lifetimes lifetimes_;

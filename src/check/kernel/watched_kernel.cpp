@@ -1,12 +1,15 @@
 #include "check/kernel/watched_kernel.hpp"
 
+#include "check/array_names.hpp"
 #include "check/check.hpp"
 #include "ptx/spread.hpp"
 
 namespace anywarp::check {
 
 WatchedKernel::WatchedKernel(const ptx::Kernel& original, uint32_t gap, Annotations& annotations)
-    : kernel(ptx::spread_shared_variables(original, gap)), gap(gap) {
+    : kernel(ptx::spread_shared_variables(original, gap)),
+      gap(gap),
+      is_tritons(is_triton_kernel(original.entry->name)) {
   for (const ptx::Function* function : kernel.functions) {
     has_mbarriers |= std::ranges::count(function->body, "mbarrier", &ptx::Instruction::opcode) != 0;
     can_be_screened &= function->local_bytes == 0;

@@ -21,6 +21,8 @@ class WatchedKernel {
   const ptx::Kernel kernel;
   const uint32_t gap;
   bool can_be_screened = true;
+  // Its shared memory is its compiler's, and its user thinks in programs, which are blocks.
+  const bool is_tritons;
   bool has_mbarriers = false;
   bool uses_heap = false;
   CheckSet interested_checks = 0;

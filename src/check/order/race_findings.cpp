@@ -110,13 +110,14 @@ report::Finding RaceCheck::describe(const Conflict& conflict, unsigned lane, Spr
   constexpr const char* parties[] = {"", "two threads of a warp", "two warps of a block", "two blocks"};
   constexpr const char* missing[] = {"", "no __syncwarp() between them", "no barrier between them",
                                      "nothing to order them"};
+  const char* party = scene_.kernel.is_tritons && spread == in_grid ? "two programs" : parties[spread];
   const Record earlier = conflict.earlier;
   const std::string element = target_.name_element(event_.access.addresses[lane], event_.access.bytes);
   const char* verb = earlier.manner == Manner::atomic ? "updated atomically" : conflict.is_write ? "written" : "read";
   const std::string other = conflict.is_with_others ? "another thread, here or earlier" : scene_.name_thread(earlier);
   report::Finding finding{.kind = "race",
                           .is_error = !is_same_value,
-                          .message = fmt::format("{} use {} with {}", parties[spread], element, missing[spread]),
+                          .message = fmt::format("{} use {} with {}", party, element, missing[spread]),
                           .locations = {Reporter::locate(scene_.site_of(earlier), fmt::format("{} by {}", verb, other)),
                                         scene_.reporter.locate(event_, lane)},
                           .help = advise(conflict, lane, spread)};
@@ -126,7 +127,7 @@ report::Finding RaceCheck::describe(const Conflict& conflict, unsigned lane, Spr
     finding.locations[0].label = "issued by " + other;
   }
   if (is_same_value) {
-    finding.message = fmt::format("{} write the same value to {}", parties[spread], element);
+    finding.message = fmt::format("{} write the same value to {}", party, element);
     if (spread != in_grid || scene_.reporter.hint_at_unread_block_index().empty())
       finding.help = "this does no harm, but one thread would do";
   }
@@ -139,6 +140,12 @@ void RaceCheck::report(const Conflict& conflict, unsigned lane) {
   const Record earlier = conflict.earlier;
   const Spread spread = conflict.is_with_others ? static_cast<Spread>(earlier.others) : spread_between(earlier, own_);
   const Site* other = &scene_.site_of(earlier);
+  if (scene_.kernel.is_tritons && spread != in_grid) {
+    // Where a program has more threads than elements, several load each, and one stores it or all store the same.
+    const bool loads_first = event_.is_load() ? event_.traits.ordinal < other->traits.ordinal
+                                              : !conflict.is_write && other->traits.ordinal < event_.traits.ordinal;
+    if (loads_first || is_harmless(conflict, lane)) return;
+  }
   const char* what = spread == in_grid ? "race of blocks" : "race";
   // One wait that is missing spoils every use of the array.
   if (earlier.is_asynchronous()) {

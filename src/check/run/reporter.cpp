@@ -1,6 +1,7 @@
 #include "check/run/reporter.hpp"
 
 #include <fmt/core.h>
+#include "check/array_names.hpp"
 
 namespace anywarp::check {
 namespace {
@@ -39,6 +40,7 @@ report::Location Reporter::locate(const AccessEvent& event, unsigned lane) const
 }
 
 std::string Reporter::name_thread(uint64_t block, unsigned thread) const {
+  if (is_triton_kernel(launch_.kernel->entry->name)) return "program " + index_in(launch_.grid, block);
   return fmt::format("thread {} of block {}", index_in(launch_.block, thread), index_in(launch_.grid, block));
 }
 
@@ -46,6 +48,8 @@ std::string Reporter::hint_at_unread_block_index() const {
   for (unsigned axis = 0; axis < 3; ++axis) {
     const uint32_t blocks = extent(launch_.grid, axis);
     if (blocks == 1 || reads_special(*launch_.kernel, along(ptx::Special::ctaid_x, axis))) continue;
+    if (is_triton_kernel(launch_.kernel->entry->name))
+      return fmt::format("the kernel never reads tl.program_id({}), so {} programs do the same work", axis, blocks);
     return fmt::format("the kernel never reads blockIdx.{}, so {} blocks do the same work", "xyz"[axis], blocks);
   }
   return {};
@@ -56,6 +60,10 @@ void Reporter::add_launch(report::Finding& finding) const {
   const std::string shared = launch_.dynamic_shared_bytes ? fmt::format(", {}", launch_.dynamic_shared_bytes) : "";
   finding.locations.emplace_back(launch_site_).label =
       fmt::format("launched with <<<{}, {}{}>>>", spell(launch_.grid), spell(launch_.block), shared);
+  if (is_triton_kernel(launch_.kernel->entry->name)) {
+    finding.locations.back().label = fmt::format("launched with a grid of {} and num_warps={}", spell(launch_.grid),
+                                                 launch_.block.count() / ptx::warp_size);
+  }
   // Both mistakes make threads share some elements and leave others out.
   if (finding.kind != "race" && finding.kind != "uninitialized") return;
   if (std::string hint = hint_at_unread_block_index(); !hint.empty()) finding.notes.push_back(std::move(hint));

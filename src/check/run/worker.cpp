@@ -113,7 +113,8 @@ void Worker::accessing(const Step& step, const interpreter::Access& access) {
         event, [&](const Target& target, const Runs& runs) { follower_.access_local(event, target, runs); });
   for_each_check(event.traits.on_access, [&](Check& check) { check.accessing(event); });
   bounds_.resolve(event, [&](const Target& target, const Runs& runs) {
-    if (event.traits.is_scaffolding && event.is_shared()) return follower_.access_shared(event, target, runs);
+    if ((event.traits.is_scaffolding || scene_.kernel.is_tritons) && event.is_shared())
+      return follower_.access_shared(event, target, runs);
     if (event.traits.is_strong) signals_.before(event, runs);
     event.is_shared() ? access_shared(event, target, runs) : access_global(event, target, runs);
     if (event.traits.is_strong || event.traits.signal != Signal::none) signals_.after(event, runs);

@@ -8,6 +8,7 @@
 
 #include "report/profile/h100.hpp"
 #include "report/profile/words.hpp"
+#include "report/python_terms.hpp"
 #include "support/sizes.hpp"
 
 namespace anywarp::report {
@@ -424,6 +425,8 @@ std::vector<Advice> advise(const Profile& profile, Sources& sources) {
     if (kernel.is_users && kernel.failed_launches == 0) KernelAdviser(kernel, sources, advice).run();
     launches += kernel.launches;
   }
+  std::erase_if(advice, is_for_tritons_compiler);
+  std::ranges::for_each(advice, use_pythons_terms);
   for (const CopyProfile& copy : profile.copies) advise_on_copies(copy, launches, advice);
   std::ranges::stable_sort(advice, std::greater(), &Advice::saving);
   return advice;

@@ -6,6 +6,7 @@
 
 #include "report/formats.hpp"
 #include "report/profile/h100.hpp"
+#include "report/python_terms.hpp"
 #include "support/sizes.hpp"
 
 namespace anywarp::report {
@@ -136,7 +137,10 @@ std::vector<std::string> notes_on(const KernelProfile& kernel) {
 std::vector<std::string> notes_on(const Profile& profile) {
   std::vector<std::string> notes;
   if (profile.kernels.empty()) notes.emplace_back("the program launched no kernel on anywarp's CPU device");
-  if (!std::ranges::all_of(profile.kernels, &KernelProfile::is_built_for_profiling)) {
+  const auto needs_no_option = [](const KernelProfile& kernel) {
+    return kernel.is_built_for_profiling || language_of(kernel.name, kernel.definition.file) != Language::cuda;
+  };
+  if (!std::ranges::all_of(profile.kernels, needs_no_option)) {
     notes.emplace_back(
         "built without --profile: struct copies and stores in branches may not be counted as nvcc makes them");
   }
