@@ -5,6 +5,7 @@
 #include "compiler/cache/dependencies.hpp"
 #include "compiler/cpu/clang.hpp"
 #include "compiler/cpu/frontend_call.hpp"
+#include "compiler/cpu/shared_headers.hpp"
 #include "compiler/host/file_io.hpp"
 #include "compiler/host/installation.hpp"
 #include "compiler/host/process.hpp"
@@ -58,6 +59,8 @@ Trace add_prelude_to(Workspace& workspace, frontend::Pass& pass, const frontend:
     if (pass.options[at] != "-include" && (at == 0 || pass.options[at - 1] != "-include"))
       own.push_back(pass.options[at]);
   }
+  // A project's own headers are named in quotes.
+  if (start && !contains(read_file(*start), "\"")) std::erase_if(own, is_for_source_alone);
   if (request.goal != frontend::Goal::preprocessed && cache::directory()) {
     if (start) {
       if (const Product header = precompile(workspace, own, *start, request.warnings); takes(header))

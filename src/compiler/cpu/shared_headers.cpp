@@ -14,6 +14,9 @@ constexpr std::string_view sightings = "starts";
 // Precompiling light headers costs as much as it saves in a few compilations.
 constexpr size_t compilations_before_precompiling = 2;
 constexpr int deepest_header = 4;
+// A file that starts so comes from PyTorch's load_inline, and is there to be edited.
+constexpr std::string_view start_of_load_inline =
+    "#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n";
 
 void skip_blanks_and_comments(std::string_view& text) {
   for (size_t end = 0; !text.empty(); text.remove_prefix(std::min(end, text.size()))) {
@@ -52,8 +55,10 @@ Words leading_includes(const fs::path& file) {
 
 }  // namespace
 
-SharedHeaders::SharedHeaders(const fs::path& source, const Words& options)
-    : options_(join(options, "\n")), source_(fs::absolute(source)) {
+bool is_for_source_alone(const std::string& option) { return option.starts_with("-DTORCH_EXTENSION_NAME="); }
+
+SharedHeaders::SharedHeaders(const fs::path& source, const Words& options) : source_(fs::absolute(source)) {
+  for (const std::string& word : options) options_ += is_for_source_alone(word) ? "" : word + '\n';
   // What an option includes comes before the source's first line.
   if (std::ranges::any_of(options, [](const auto& word) { return matches_any(word, "-include* -imacros*"); })) return;
   fs::path file = source;
@@ -76,6 +81,7 @@ std::string SharedHeaders::known_start() const {
     return cache::load(sightings, cache::digest({options_, start})).has_value();
   });
   if (known != starts_.end()) return *known;
+  if (!starts_.empty() && starts_[0].starts_with(start_of_load_inline)) return starts_[0];
   return !starts_.empty() && tally().size() >= compilations_before_precompiling ? starts_[0] : "";
 }
 

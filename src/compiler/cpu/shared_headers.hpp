@@ -27,4 +27,7 @@ class SharedHeaders {
   Words starts_;  // The longest first.
 };
 
+// Whether no shared header depends on the option. PyTorch gives each version of an extension a name of its own.
+bool is_for_source_alone(const std::string& option);
+
 }  // namespace anywarp::compiler
