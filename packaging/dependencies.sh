@@ -8,6 +8,10 @@ cccl_sha256=67b47d635d6c3e7baaf8a141a2be234fb442d5cc8340fedac17f6da8718e8aff
 sobol_package=scipy==1.17.1
 sobol_sha256=43af8d1f3bea642559019edfe64e9b11192a8978efbd1539d7bc2aaa23d92de4
 recent_cmake=cmake==4.5.1 # For testing anywarp exec.
+# Without what they ask for besides, which is 3 GB of NVIDIA's libraries.
+pytorch=(torch==2.16.0 triton==3.9.0 filelock typing-extensions setuptools sympy 'mpmath<1.4' networkx jinja2 markupsafe
+  fsspec numpy)
+python_others=('cupy-cuda13x==14.2.0' numba-cuda==0.30.4 'cuda-bindings<14' tinygrad==0.14.0 ipykernel)
 cccl=$deps/cccl
 conda=$deps/conda
 cpu_device=ON
@@ -37,6 +41,7 @@ test_needs=(
   "has_header gtest/gtest.h      | libgtest-dev     | gtest"
   "python_with_pytest            | python3-pytest python3-pytest-xdist | pytest pytest-xdist"
   "has_program clangd            | clangd           | clang-tools=$llvm"
+  "has_python_headers            | python3-dev      | python"
   "has_program make              | make             | make"
   "has_program ccache            | ccache           | ccache"
   "has_program chromium          | chromium         |"
@@ -72,6 +77,10 @@ python_with_pytest() {
     fi
   done
   return 1
+}
+
+has_python_headers() {
+  "$(python_with_pytest)" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")'
 }
 
 # Prints one column of each row whose test fails.
@@ -136,14 +145,14 @@ provide() {
   [[ $sources == any ]] && install_with_conda "$@"
 }
 
-# pip_install FOLDER PACKAGE...
+# [python=PYTHON] pip_install FOLDER PACKAGE...
 pip_install() {
   local folder=$1
   shift
   [[ -f $folder/installed && $(<"$folder/installed") == "$*" ]] && return
   say "installing from PyPI into $folder: $*"
   rm -rf "$folder"
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --disable-pip-version-check --target "$folder" "$@" ||
+  PIP_ROOT_USER_ACTION=ignore "${python:-python3}" -m pip install -q --disable-pip-version-check --target "$folder" "$@" ||
     fail "pip could not install $*"
   echo "$*" >"$folder/installed"
 }
@@ -203,4 +212,9 @@ provide_test_dependencies() {
   local needs=("${command_needs[@]}" "${cpu_needs[@]}" "${test_needs[@]}")
   provide any "${needs[@]}" || fail "the tests cannot run here yet. $(what_to_install "${needs[@]}")"
   pip_install "$deps/recent-cmake" "$recent_cmake"
+  python=$(python_with_pytest) pip_install "$deps/pytorch" --no-deps --no-compile "${pytorch[@]}"
+}
+
+provide_slow_test_dependencies() {
+  python=$(python_with_pytest) pip_install "$deps/python-others" --no-compile "${python_others[@]}"
 }

@@ -4,6 +4,15 @@ import pytest
 from harness import ANYWARP, ENGINES, execute
 
 
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the slow tests of Python's frameworks")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--slow"):
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.fixture(scope="session")
 def anywarp():
     """anywarp("run", FILE, ...) runs the command. It takes the keywords of harness.execute."""

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Unsupported(RuntimeError):  # noqa: N818
+class Unsupported(RuntimeError):
     """Something that would work on a GPU, and that anywarp lacks."""
 
     def __init__(self, cause: str) -> None:

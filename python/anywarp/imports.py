@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 # Each is "MODULE:FUNCTION" in this package, and gets the module that is being imported.
 BEFORE = {
     "torch": "pytorch:load_plugin",
+    "cupy": "cupy_support:prepare",
+    "numba.cuda": "numba_support:supply_runtime_module",
+    "tinygrad": "tinygrad_support:prepare",
 }
 AFTER = {
     "ctypes": "nvidia_libraries:guard_ctypes",
@@ -26,9 +29,26 @@ AFTER = {
     "torch._inductor.compile_fx": "pytorch.inductor:adapt_graphs",
     "triton.backends.nvidia.compiler": "triton_backend:adapt_compiler",
     "triton.backends.nvidia.driver": "triton_backend:adapt_driver",
+    "triton.profiler": "triton_backend:refuse_proton",
+    "cuda.pathfinder": "pathfinder_support:adapt",
+    "cupy": "cupy_support:adapt",
+    "numba.cuda.codegen": "numba_support:adapt_codegen",
+    "numba.cuda.cudadrv.devicearray": "numba_support:adapt_arrays",
+    "numba.cuda.cudadrv.driver": "numba_support:adapt_driver",
+    "numba.cuda.cudadrv.nvvm": "numba_support:adapt_nvvm",
+    "numba.cuda.dispatcher": "numba_support:adapt_dispatcher",
+    "_pytest.config": "installation:enrol_pytest_plugin",
+    "tinygrad.runtime.ops_cuda": "tinygrad_support:adapt_allocator",
 }
-# These hold a copy of NVIDIA's runtime.
-REFUSED = {"cuda.bindings.runtime"}
+# The rest hold a copy of NVIDIA's runtime.
+INSTEAD = {
+    "cupy_backends.cuda.api.runtime": "cupy_support:fill_runtime",
+    "cupy.cuda.cub": "cupy_support:fill_cub",
+    "cupy.cuda.jitify": "cupy_support:fill_jitify",
+    "cupy.cuda.thrust": "cupy_support:fill_thrust",
+    "cupy.random._generator_api": "cupy_support:fill_generators",
+}
+REFUSED = {"cuda.bindings.runtime", "cuda.bindings.cyruntime", "cuda.bindings._internal.runtime"}
 
 
 def _run_step(steps: dict[str, str], module: ModuleType) -> None:
@@ -51,19 +71,29 @@ class _AdaptingLoader:
         _run_step(AFTER, module)
 
 
+class _ReplacingLoader:
+    def create_module(self, spec: machinery.ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        _run_step(INSTEAD, module)
+
+
 class _Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> machinery.ModuleSpec | None:
         if name in REFUSED:
             raise ImportError(f"anywarp: {name} holds NVIDIA's runtime, and is not supported on the CPU", name=name)
+        if name in INSTEAD:
+            return machinery.ModuleSpec(name, _ReplacingLoader())  # type: ignore[arg-type]
         if name not in BEFORE and name not in AFTER:
             return None
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec:
                 # A folder of that name with no __init__.py is not the package.
-                if spec.origin:
+                if spec.origin and not isinstance(spec.loader, _AdaptingLoader):
                     spec.loader = _AdaptingLoader(spec.loader)  # type: ignore[assignment]
                 return spec
         return None

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from types import ModuleType
 
 from anywarp import Unsupported
 
@@ -100,3 +101,8 @@ def build_library(name: str, source: str, *options: str, suffix: str = ".c") -> 
         run("cc", "-shared", output.with_name(f"source{suffix}"), *options, "-o", output)
 
     return cached(name, [source, *options, str(prefix())], make)
+
+
+def enrol_pytest_plugin(config: ModuleType) -> None:
+    if tool() == "check":
+        vars(config)["default_plugins"] += ("anywarp.pytest_plugin",)

@@ -9,15 +9,14 @@ from types import ModuleType
 
 from anywarp import elf
 
-_OURS = {"cuda": "driver", "cudart": "runtime", "nvToolsExt": "runtime"} | {
-    name: name for name in ("cublas", "cublasLt", "cufft", "curand", "nvrtc")
-}
-_LACKING = (
-    r"cudnn\w*|cudss\w*|cufftw|cufile\w*|cupti|cusolver\w*|cusparse\w*|cutensor\w*|nccl|npp\w+|nvblas|nvfatbin|"
-    r"nvidia-[\w-]+|nvJitLink|nvjpeg\w*|nvperf_\w+|nvrtc-builtins[\w.]*|nvshmem\w*|nvvm"
+_UNDER_OTHER_NAMES = {"cuda": "driver", "cudart": "runtime", "nvToolsExt": "runtime"}
+_NAMES = (
+    r"cuda|cudart|cublas\w*|cudnn\w*|cudss\w*|cufft\w*|cufile\w*|cupti|curand|cusolver\w*|cusparse\w*|cutensor\w*|nccl|"
+    r"npp\w+|nvblas|nvfatbin|nvidia-[\w-]+?|nvJitLink|nvjpeg\w*|nvperf_\w+|nvrtc|nvrtc-builtins[\w.]*?|nvshmem\w*|"
+    r"nvToolsExt|nvvm"
 )
 # Wheels add a checksum to the name of a library that they carry.
-_NAME = re.compile(rf"lib({'|'.join(_OURS)}|{_LACKING})(-[0-9a-f]{{8}})?\.so[.\d]*")
+_NAME = re.compile(rf"lib({_NAMES})([-.][0-9a-f]{{8}})?\.so[.\d]*")
 
 _looked_at: set[str] = set()
 
@@ -27,21 +26,23 @@ def _name_of(file: str) -> str | None:
     return match and match[1]
 
 
-def _own_library(name: str) -> str | None:
+def own_library(name: str) -> str | None:
     from anywarp import installation, runtime
 
-    if name not in _OURS or not installation.library(_OURS[name]).exists():
+    file = installation.library(_UNDER_OTHER_NAMES.get(name, name))
+    if not file.exists():
         return None
     runtime.library()
-    return str(installation.library(_OURS[name]))
+    return str(file)
 
 
-def supply(soname: str) -> None:
+def supply(soname: str, name: str | None = None) -> None:
+    """`name` is that of the library to lead to, if the soname does not tell."""
     import _ctypes
 
     from anywarp import installation
 
-    own = _own_library(_name_of(soname) or "")
+    own = own_library(name or _name_of(soname) or "")
     if own and soname == "libcuda.so.1":
         _ctypes.dlopen(own, os.RTLD_NOW)
         return
@@ -80,7 +81,7 @@ def guard_ctypes(ctypes: ModuleType) -> None:
     def guarded(file: str | bytes | None, mode: int = os.RTLD_LOCAL) -> object:
         path = os.fsdecode(file or "")
         if name := _name_of(path):
-            own = _own_library(name)
+            own = own_library(name)
             if not own:
                 raise OSError(f"anywarp: NVIDIA's library {name} is not supported on the CPU")
             return dlopen(own, mode)

@@ -53,10 +53,14 @@ def _offer_script_lines(runtime: ctypes.CDLL) -> None:
 @functools.cache
 def library() -> ctypes.CDLL:
     runtime = ctypes.CDLL(str(installation.library("runtime")))
-    runtime.cudaGetErrorString.restype = ctypes.c_char_p
+    runtime.cudaGetErrorName.restype = runtime.cudaGetErrorString.restype = ctypes.c_char_p
     if installation.tool():
         _offer_script_lines(runtime)
     return runtime
+
+
+def error_name(status: int) -> str:
+    return str(library().cudaGetErrorName(status).decode())
 
 
 def error_text(status: int) -> str:
@@ -94,6 +98,10 @@ def name_array(
     """Tells check what an allocation holds, and that it is a framework's to free."""
     sizes = (ctypes.c_int64 * len(shape))(*shape)
     library().anywarp_name_array(ctypes.c_void_p(address), noun.encode(), element_bytes, sizes, len(shape), row_major)
+
+
+def name_typed(address: int, dtype: str, noun: str, element_bytes: int, shape: Sequence[int], row_major: bool) -> None:
+    name_array(address, f"{'an' if dtype.startswith('i') else 'a'} {dtype} {noun}", element_bytes, shape, row_major)
 
 
 def name_argument(address: int, argument: str) -> None:

@@ -7,7 +7,7 @@ import types
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from anywarp import installation, libdevice, nvidia_libraries, runtime
+from anywarp import Unsupported, installation, libdevice, nvidia_libraries, runtime
 
 # Triton would empty an H100's cache with 256 MB before each timing, which takes a CPU longer than most kernels.
 _BYTES_TO_CLEAR_CACHE = 1 << 20
@@ -19,11 +19,36 @@ def _image_of(ptx: str) -> bytes:
     return _INLINE_ASSEMBLY.sub(lambda block: re.sub(r"(?m)^\s*\.loc\s.*$", "", block[0]), ptx).encode()
 
 
+def _supply_cublas(nvidia: Any) -> None:
+    """Triton loads it from C++, and expects cuBLASLt in it."""
+    construct = nvidia.cublas.CublasLt
+
+    def with_ours(*arguments: object) -> object:
+        nvidia_libraries.supply("libcublas.so", "cublasLt")
+        return construct(*arguments)
+
+    nvidia.cublas.CublasLt = with_ours
+
+
+def refuse_proton(profiler: Any) -> None:
+    def start(*_: object, **__: object) -> None:
+        raise Unsupported("Proton needs NVIDIA's CUPTI, which is not supported on the CPU: use `anywarp profile`")
+
+    profiler.start = start
+
+
 def adapt_compiler(compiler: Any) -> None:
     nothing = installation.cached(
         "libdevice.ll", [], lambda file: file.write_text('target triple = "nvptx64-nvidia-cuda"\n')
     )
-    os.environ["TRITON_LIBDEVICE_PATH"] = str(nothing)
+    complete_options = compiler.CUDAOptions.__post_init__
+
+    def without_libdevice(options: Any) -> None:
+        object.__setattr__(options, "extern_libs", dict(options.extern_libs or {}) | {"libdevice": str(nothing)})
+        complete_options(options)
+
+    compiler.CUDAOptions.__post_init__ = without_libdevice
+    _supply_cublas(compiler.nvidia)
     compiler.get_ptxas = lambda *_: types.SimpleNamespace(version="13.0", path=None)
     # It is a part of the key of Triton's cache, so a GPU's kernels and ours are kept apart.
     compiler.get_ptxas_version = lambda *_: "anywarp 1"
@@ -43,11 +68,14 @@ def _name_arguments(launcher_class: Any) -> None:
     construct, launch = launcher_class.__init__, launcher_class.__call__
     arguments_of_launch = 9
 
-    def __init__(self: Any, source: Any, metadata: Any) -> None:  # noqa: N807
+    def __init__(self: Any, source: Any, metadata: Any) -> None:
         construct(self, source, metadata)
+        # In Gluon, shared memory and barriers are the user's.
+        if getattr(source, "ext", "ttir") == "ttir":
+            runtime.library().anywarp_note_triton_kernel(metadata.name.encode())
         self.argument_names = [str(name) for name in source.signature]
 
-    def __call__(self: Any, *arguments: Any) -> None:  # noqa: N807
+    def __call__(self: Any, *arguments: Any) -> None:
         names: dict[int, list[str]] = {}
         for name, address in _tensors(self.argument_names, arguments[arguments_of_launch:]):
             names.setdefault(address, []).append(name)
@@ -74,7 +102,7 @@ def adapt_driver(driver: Any) -> None:
     start = driver.CudaUtils.__init__
 
     @functools.wraps(start)
-    def __init__(self: Any) -> None:  # noqa: N807
+    def __init__(self: Any) -> None:
         start(self)
         load = self.load_binary
         self.load_binary = lambda name, ptx, *rest: load(

@@ -53,6 +53,9 @@ int exec(const Words& words) {
   set("CUDACXX", root / "bin/nvcc");
   prepend("PATH", root / "bin");
   adapt_python();
+  // A wheel's compiler serves where the machine has none.
+  if (const fs::path host = installation::libraries().parent_path() / "libexec/host"; fs::exists(host))
+    set("PATH", variable("PATH") + ':' + host.string());
   // make cannot name a file with a space.
   if (!contains(root.native(), " ")) prepend("MAKEFILES", root.string() + ".mk", ' ');
   // For the host compiler, ahead of any toolkit in its own folders. CMake leaves folders that the environment names

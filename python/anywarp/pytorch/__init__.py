@@ -45,6 +45,7 @@ def keep_builtins(registry: ModuleType) -> None:
 
 def adapt(torch: ModuleType) -> None:
     vars(torch.cuda)["_device_count_nvml"] = lambda: -1
+    torch.backends.cudnn.is_acceptable = lambda tensor: False  # Without its warning.
     if plugin:
         from anywarp.pytorch import operators
 

@@ -35,7 +35,7 @@ class Installed:
         return self.folder / "lib" / name
 
     def key(self) -> list[str]:
-        return [installation.stamp(self.library("libtorch_cpu.so")), str(installation.prefix())]
+        return [installation.stamp(self.library("libtorch_cpu.so"))]
 
 
 def _refusals(installed: Installed) -> str:
@@ -46,7 +46,7 @@ def _refusals(installed: Installed) -> str:
     functions = {name for name in wanted if re.match(r"cu(pti|File|dnn|blas|sparse|solver)|nccl|nvshmem", name)}
     lacking = wanted - _defined(elf.Library(installation.library("runtime")))
     functions |= {name for name in lacking if re.match(r"cuda[A-Z]", name)}
-    data = set()
+    data = set[str]()
     for file in filter(Path.exists, map(installed.library, REPLACED)):
         for name, is_defined, is_function in elf.Library(file).symbols():
             if is_defined and (name in wanted or is_function and re.match(r"_ZNK?3c104cuda", name)):
@@ -68,6 +68,10 @@ def _refusals(installed: Installed) -> str:
 
 def _defined(library: elf.Library) -> set[str]:
     return {symbol.name for symbol in library.symbols(with_weak=True) if symbol.is_defined}
+
+
+def _link_key() -> list[str]:
+    return [Path(__file__).read_text(), installation.stamp(installation.library("runtime"))]
 
 
 def _link(output: Path, sources: dict[str, str], *options: str | Path) -> None:
@@ -99,10 +103,10 @@ def plugin(installed: Installed) -> Path:
     def make(output: Path) -> None:
         code = installation.cached("plugin.o", key, lambda file: _compile(installed, file))
         libraries = [installed.library(name).resolve() for name in ("libc10.so", "libtorch_cpu.so")]
-        options = [code, *map(_named_like, libraries), "-Xlinker", f"-rpath={libraries[0].parent}"]
+        options: list[str | Path] = [code, *map(_named_like, libraries), "-Xlinker", f"-rpath={libraries[0].parent}"]
         _link(output, {"refusals.cpp": _refusals(installed)}, *options)
 
-    return installation.cached(REPLACED[0], [*key, Path(__file__).read_text()], make)
+    return installation.cached(REPLACED[0], [*key, *_link_key()], make)
 
 
 def _named_like(library: Path) -> Path:
@@ -116,7 +120,7 @@ def refusals_alone(installed: Installed) -> Path:
         extern "C" void anywarp_torch_refuse(const char*) { throw std::runtime_error("anywarp: no device"); }"""
     return installation.cached(
         REPLACED[0],
-        [*installed.key(), Path(__file__).read_text()],
+        [*installed.key(), *_link_key()],
         lambda output: _link(output, {"refuse.cpp": refuse, "refusals.cpp": _refusals(installed)}),
     )
 

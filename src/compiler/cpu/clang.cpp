@@ -18,8 +18,11 @@ constexpr const char* launch_convention = "-target-sdk-version=11.0";
 
 // Without a --cuda-path clang looks for a toolkit and reads its version.
 Words basic_options() {
-  return {"--cuda-path=/dev/null", "-Qunused-arguments", "-Wno-unknown-warning-option",
-          "-Wno-ignored-optimization-argument"};
+  Words options = {"--cuda-path=/dev/null", "-Qunused-arguments", "-Wno-unknown-warning-option",
+                   "-Wno-ignored-optimization-argument"};
+  if (const auto folder = installation::carried_clang_resources())
+    options.push_back("-resource-dir=" + folder->string());
+  return options;
 }
 
 Words language_options(const Options& options, Language language) {

@@ -29,7 +29,8 @@ fs::path find_clang() {
     if (auto found = find_program(chosen)) return *found;
     throw Error("ANYWARP_CLANG names {}, which is not a program; it should be clang {}", chosen, llvm_version);
   }
-  for (const auto& name : Words{fmt::format("clang-{}", llvm_version), ANYWARP_CLANG}) {
+  // A wheel carries its own.
+  for (const auto& name : Words{prefix() / "libexec/clang", fmt::format("clang-{}", llvm_version), ANYWARP_CLANG}) {
     if (auto found = find_program(name)) return *found;
   }
   throw Error("clang {0} is missing: install clang-{0}, or set ANYWARP_CLANG to its path", llvm_version);
@@ -66,6 +67,10 @@ fs::path cccl_headers() { return prefix() / "share/anywarp/cccl"; }
 fs::path kernel_headers() { return prefix() / "share/anywarp/kernels"; }
 fs::path python_startup() { return prefix() / "share/anywarp/python"; }
 fs::path toolkit_stand_in() { return prefix() / "share/anywarp/cuda"; }
+
+std::optional<fs::path> carried_clang_resources() {
+  return fs::exists(prefix() / "libexec/clang") ? std::optional(libraries() / "clang" / llvm_version) : std::nullopt;
+}
 
 const fs::path& clang() {
   static const fs::path found = find_clang();

@@ -1,6 +1,8 @@
 // Where anywarp's own parts are. All are found from the running executable, so an installation can be moved.
 #pragma once
 
+#include <optional>
+
 #include "compiler/text.hpp"
 
 namespace anywarp::compiler::installation {
@@ -27,6 +29,9 @@ fs::path python_startup();
 
 // A folder laid out as a CUDA toolkit, whose nvcc is anywarp.
 fs::path toolkit_stand_in();
+
+// The folder of clang's own headers, if this installation carries its compiler, as a wheel does.
+std::optional<fs::path> carried_clang_resources();
 
 // These throw an Error that says what to install.
 const fs::path& clang();
