@@ -163,6 +163,16 @@ report::Verdict judge(const fs::path& log_file, int status, const Selection& sel
   return verdict;
 }
 
+// After suppressions, which may name one instance.
+void fold_instances(std::vector<Finding>& findings) {
+  std::map<std::string, size_t> firsts;
+  for (Finding& finding : std::exchange(findings, {})) {
+    const auto [first, is_new] = firsts.try_emplace(finding.family, findings.size());
+    is_new || finding.family.empty() ? findings.push_back(std::move(finding))
+                                     : void(findings[first->second].count += finding.count);
+  }
+}
+
 std::string counted(size_t count, const char* noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
@@ -213,7 +223,9 @@ int check(const Words& words) {
 
   report::Verdict verdict = judge(log, status, options.selection);
   const auto is_dropped = [&](const Finding& finding) { return options.selection.drops(finding); };
-  print_verdict(verdict, std::erase_if(verdict.findings, is_dropped));
+  const size_t dropped = std::erase_if(verdict.findings, is_dropped);
+  fold_instances(verdict.findings);
+  print_verdict(verdict, dropped);
   if (json) json.write(report::as_json(verdict));
   if (sarif) sarif.write(report::as_sarif(verdict, version));
   if (std::ranges::any_of(verdict.findings, &Finding::is_error)) return found_errors;

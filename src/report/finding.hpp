@@ -40,6 +40,8 @@ struct Finding {
   // It stands only if the source shows that the result of the call at its first location is thrown away.
   bool needs_discarded_result = false;
   bool is_gap = false;
+  // The same for one mistake in several instances of a template.
+  std::string family;
 };
 
 using Sink = std::function<void(const Finding&)>;

@@ -15,7 +15,7 @@ namespace anywarp::report {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Location, file, line, label, host_frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Finding, kind, is_error, message, kernel, locations, notes, help, key,
-                                                count, needs_discarded_result, is_gap)
+                                                count, needs_discarded_result, is_gap, family)
 
 namespace {
 

@@ -218,3 +218,54 @@ def test_ranks_write_separate_reports(run, program, tmp_path):
     run(*launcher, *rank, cwd=tmp_path)
     reports = {file.name: len(json.loads(file.read_text())["findings"]) for file in tmp_path.iterdir()}
     assert reports == {"found.0.json": 2, "found.1.json": 2}
+
+
+def test_one_mistake_gives_one_finding_for_each_caller(check, tmp_path):
+    source = tmp_path / "callers.cu"
+    source.write_text("""\
+__device__ __noinline__ int get(const int* data, int i) { return data[i]; }
+__device__ int get_next(const int* data, int i) { return get(data, i + 1); }
+template <int n> __global__ void sum(int* data) {
+  const int next = get_next(data, n);
+  data[0] = next + get(data, n + 2);
+}
+int main() {
+  int* data;
+  cudaMalloc(&data, 16);
+  sum<3><<<1, 1>>>(data), sum<4><<<1, 1>>>(data);
+  cudaFree(data);
+}
+""")
+    found = [([place["line"] for place in each["locations"]], each["count"]) for each in check(source).findings]
+    assert found == [([1, 2, 4, 9, 10], 2), ([1, 5, 9, 10], 2)]
+
+
+def test_advice_to_round_up_needs_a_grid_that_fell_short(check, tmp_path):
+    source = tmp_path / "short.cu"
+    source.write_text("""\
+__global__ void fill(int* out, int threads) { if (threadIdx.x < threads) out[blockIdx.x * threads + threadIdx.x] = 1; }
+int main(int argc, char**) {
+  int *out, host[100];
+  cudaMalloc(&out, sizeof host);
+  fill<<<3, 32>>>(out, 32);
+  if (argc > 1) fill<<<1, 96>>>(out, 1);
+  cudaMemcpy(host, out, sizeof host, cudaMemcpyDeviceToHost);
+  cudaFree(out);
+}
+""")
+    assert "round the number of blocks up" in check(source).findings[0]["help"]
+    assert "round" not in check(source, "--", "again").findings[0]["help"]
+
+
+def test_a_plain_run_names_the_allocation_after_a_bad_address(anywarp, tmp_path):
+    source = tmp_path / "before.cu"
+    source.write_text("""\
+__global__ void read_above(volatile float* rows) { rows[0] = rows[-2048]; }
+int main() {
+  float* rows;
+  cudaMalloc(&rows, 1 << 24);
+  read_above<<<1, 1>>>(rows);
+  return cudaDeviceSynchronize() != cudaErrorIllegalAddress;
+}
+""")
+    assert "8192 bytes before an allocation of 16777216 bytes" in anywarp("run", source).stderr

@@ -4,6 +4,7 @@
 
 #include "check/run/summary.hpp"
 #include "check/run/trial.hpp"
+#include "device/scheduling/fault_guard.hpp"
 #include "device/settings.hpp"
 
 namespace anywarp::check {
@@ -31,6 +32,17 @@ class TurnTaking final : public engine::Surroundings {
   Worker& worker_;
   const std::atomic<uint64_t>& launches_started_;
 };
+
+// An operation may read through a wild pointer before it lists its accesses. Other workers may be waiting for this one.
+std::optional<engine::Fault> run_to_end(const engine::Executable& code, const engine::Launch& launch,
+                                        BlockQueue& blocks, engine::Workspace& workspace) {
+  std::optional<engine::Fault> fault;
+  workspace.runner = nullptr;
+  if (!device::run_guarded([&] { fault = code.run(launch, blocks, workspace); })) return fault;
+  blocks.stop();
+  const engine::Runner* runner = std::exchange(workspace.runner, nullptr);
+  return engine::Fault{engine::Fault::Kind::illegal_address, {}, runner ? runner->faulting_place() : engine::Place{}};
+}
 
 class CheckedLaunch final : public engine::Executable {
  public:
@@ -100,7 +112,7 @@ class CheckedLaunch final : public engine::Executable {
     lock.unlock();
     launch.tracer = &screen;
     launch.services = &screen;
-    const bool has_stopped = code()->run(launch, *trial_, workspace).has_value();
+    const bool has_stopped = run_to_end(*code(), launch, *trial_, workspace).has_value();
     const bool has_doubt = !screen.finish() || has_stopped;
     if (has_doubt) trial_->stop();
     lock.lock();
@@ -126,7 +138,7 @@ class CheckedLaunch final : public engine::Executable {
     launch.services = &worker;
     launch.surroundings = &surroundings;
     launch.overlap = &overlap;
-    return kernel_->code->run(launch, blocks, workspace);
+    return run_to_end(*kernel_->code, launch, blocks, workspace);
   }
 
   std::optional<engine::Fault> run_with_care(const engine::Launch& launch, BlockQueue& blocks,

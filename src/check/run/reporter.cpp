@@ -94,6 +94,7 @@ Reporter::Folded& Reporter::fold(const char* what, const Site* first, const Site
   add_launch(finding);
   const auto [one, other] = std::ranges::minmax({lines_of(first), lines_of(second)});
   finding.key = fmt::format("{} {} {} {}", what, launch_.kernel->entry->name, one, other);
+  if (first && !location_of(first->calls).file.empty()) finding.family = fmt::format("{} {} {}", what, one, other);
   finding.count = 0;
   return entry->second;
 }

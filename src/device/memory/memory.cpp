@@ -211,8 +211,14 @@ std::string Memory::describe(uint64_t address) {
     return "not device memory: a host pointer, or one never set";
   }
   auto entry = allocations_.upper_bound(address);
-  if (entry != allocations_.begin() && address - std::prev(entry)->first < reach / 16) {
-    const Allocation& before = std::prev(entry)->second;
+  const Allocation* const below = entry == allocations_.begin() ? nullptr : &std::prev(entry)->second;
+  // Overruns are much more common than underruns, and reach further.
+  const uint64_t past_below = below ? address - std::min(address, below->address + below->bytes) : UINT64_MAX;
+  if (entry != allocations_.end() && entry->first - address < std::min<uint64_t>(past_below / 8, 1 << 24))
+    return fmt::format("freed, or {} bytes before an allocation of {} bytes", entry->first - address,
+                       entry->second.bytes);
+  if (below && address - below->address < reach / 16) {
+    const Allocation& before = *below;
     if (before.contains(address, 1) && before.owner == Owner::mapping) return "closed to that use: see cuMemSetAccess";
     if (before.contains(address, 1) && space.has_device_views) {
       return fmt::format("device {}'s memory: see {}", before.device,

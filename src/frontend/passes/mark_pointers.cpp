@@ -1,9 +1,6 @@
 // Inlining forgets which parameters were `__restrict__`. For the checker, each pointer parameter of a function that has
 // one passes through a move, whose comment names it.
-#include <fmt/core.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 
 #include "frontend/passes/passes.hpp"
 #include "support/checking_marks.hpp"
@@ -23,13 +20,9 @@ void mark_pointers(llvm::Module& module) {
     llvm::IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     builder.SetCurrentDebugLocation(llvm::DILocation::get(module.getContext(), source->getScopeLine(), 0, source));
     for (llvm::Argument& parameter : llvm::make_filter_range(function.args(), is_pointer)) {
-      const std::string text =
-          fmt::format("mov.b64 $0, $1; {}{}",
-                      is_restricted(parameter) ? checking_marks::restrict_comment : checking_marks::pointer_comment,
-                      plain_name(parameter));
-      auto* type = llvm::FunctionType::get(parameter.getType(), {parameter.getType()}, false);
-      llvm::CallInst* moved = builder.CreateCall(llvm::InlineAsm::get(type, text, "=l,l", true), {&parameter});
-      parameter.replaceUsesWithIf(moved, [&](const llvm::Use& use) { return use.getUser() != moved; });
+      const std::string_view comment =
+          is_restricted(parameter) ? checking_marks::restrict_comment : checking_marks::pointer_comment;
+      pass_through_move(builder, parameter, std::string(comment) + plain_name(parameter));
     }
   }
 }

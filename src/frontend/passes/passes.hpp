@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -51,6 +52,14 @@ inline std::string plain_name(const llvm::Value& value) {
   std::string name = value.getName().split('.').first.str();
   std::erase_if(name, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; });
   return name;
+}
+
+// All uses of the pointer get it from a move that LLVM cannot see through.
+inline void pass_through_move(llvm::IRBuilderBase& builder, llvm::Value& pointer, const std::string& comment) {
+  auto* type = llvm::FunctionType::get(pointer.getType(), {pointer.getType()}, false);
+  llvm::CallInst* moved =
+      builder.CreateCall(llvm::InlineAsm::get(type, "mov.b64 $0, $1; " + comment, "=l,l", true), {&pointer});
+  pointer.replaceUsesWithIf(moved, [&](const llvm::Use& use) { return use.getUser() != moved; });
 }
 
 inline void replace(llvm::Instruction* old, llvm::Value* fresh) {

@@ -223,3 +223,14 @@ CASE(local_arrays_as_vectors_and_in_recursion, "none") {
   Array<float> data(8);
   use_local_arrays<<<1, 1>>>(data, 20);
 }
+
+struct Tables {
+  int first[40], second[40];
+};
+__global__ void read_parameter(const __grid_constant__ Tables tables, int* out, int count) {
+  for (int i = 0; i < count; ++i) asm("ld.u32 %0, [%1];" : "=r"(out[i]) : "l"(&tables.second[i]));
+}
+CASE(address_of_a_grid_constant, "none") {
+  Array<int> out(2);
+  read_parameter<<<1, 1>>>({}, out, 2);
+}
