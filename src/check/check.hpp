@@ -30,6 +30,7 @@ class Check {
   // The rest are called if it has an interest in any instruction.
   virtual void block_started(BlockState& /*block*/) {}
   virtual void block_finished(BlockState& /*block*/) {}
+  virtual void lanes_met(BlockState& /*block*/, unsigned /*warp*/, LaneMask /*lanes*/) {}
   virtual void barrier_released(BlockState& /*block*/, const engine::Barrier& /*barrier*/) {}
   virtual void serving(ptx::Service /*service*/, std::span<const uint64_t> /*arguments*/,
                        const engine::ThreadId& /*caller*/) {}

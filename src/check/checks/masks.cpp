@@ -1,4 +1,5 @@
-// A lane must be in its own member mask, and the lanes that a mask names must all give that mask.
+// A lane must be in its own member mask, and the lanes that a mask names must come with that mask. They may first
+// make other calls, as in a loop whose mask grows.
 #include <fmt/core.h>
 
 #include "check/check.hpp"
@@ -23,12 +24,30 @@ class Masks final : public Check {
       if ((members[lane] >> lane & 1) == 0) return report_absence(event, lane);
       if (std::exchange(judged, members[lane]) == members[lane]) return;
       ptx::semantics::for_each_lane(members[lane] & active, [&](unsigned other) {
-        if (members[other] != members[lane]) report_difference(event, lane, other);
+        if (members[other] != members[lane])
+          doubts_[event.block].push_back({&event.site, event.step.warp, lane, other, members[lane], members[other]});
       });
     });
   }
 
+  void block_started(BlockState& block) override { doubts_[block].clear(); }
+
+  void lanes_met(BlockState& block, unsigned warp, LaneMask lanes) override {
+    std::erase_if(doubts_[block], [&](const Doubt& doubt) {
+      if (doubt.warp != warp || (lanes >> doubt.lane & 1) == 0) return false;
+      if ((lanes >> doubt.other & 1) == 0) report_difference(block, doubt);
+      return true;
+    });
+  }
+
  private:
+  // A lane names another that has come with a different mask.
+  struct Doubt {
+    const Site* site;
+    unsigned warp, lane, other;
+    LaneMask members, others_members;
+  };
+
   void report_absence(const Event& event, unsigned lane) {
     reporter.report("absent from its mask", &event.site, &event.site, [&] {
       return report::Finding{
@@ -40,16 +59,19 @@ class Masks final : public Check {
     });
   }
 
-  void report_difference(const Event& event, unsigned lane, unsigned other) {
-    reporter.report("masks differ", &event.site, &event.site, [&] {
+  void report_difference(const BlockState& block, const Doubt& doubt) {
+    reporter.report("masks differ", doubt.site, doubt.site, [&] {
+      const std::string thread = reporter.name_thread(block.order.number, doubt.warp * ptx::warp_size + doubt.lane);
       return report::Finding{
           .kind = "warp-mask",
           .message = fmt::format("the mask {:#010x} of lane {} names lane {}, whose own mask is {:#010x}",
-                                 event.step.members()[lane], lane, other, event.step.members()[other]),
-          .locations = {Reporter::locate(event.site, "called by " + reporter.name_thread(event, lane))},
+                                 doubt.members, doubt.lane, doubt.other, doubt.others_members),
+          .locations = {Reporter::locate(*doubt.site, "called by " + thread)},
           .help = "all lanes that a mask names must make the call with that same mask"};
     });
   }
+
+  ByBlock<std::vector<Doubt>> doubts_;
 };
 
 const Registered<Masks> masks;

@@ -81,6 +81,7 @@ Traits traits_of_spelling(const ptx::Instruction& instruction) {
       .acquires = is_two_way || instruction.has("acquire"),
       .needs_old_value = is_load || instruction.opcode == "cp" || instruction.opcode == "wgmma" ||
                          (is_atomic && !instruction.has("exch")),
+      .skips_cache = instruction.kind == Kind::load && instruction.has("cg"),
       .is_shuffle = instruction.opcode == "shfl",
       .has_full_mask = members && members->kind == ptx::Operand::Kind::immediate &&
                        static_cast<ptx::LaneMask>(members->bits) == ptx::all_lanes,

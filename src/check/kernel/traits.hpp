@@ -60,6 +60,7 @@ struct Traits {
   bool is_assembly = false;
   bool is_scaffolding = false;    // See Origin::scaffolding.
   bool is_past_barriers = false;  // In a kernel with barriers, where no path leads to one any more.
+  bool skips_cache = false;
   bool is_of_async_proxy = false;
   bool may_be_widened = false;  // libcu++ does a small atomic on the whole word around it.
   bool is_shuffle = false, has_full_mask = false;

@@ -139,7 +139,7 @@ void RaceCheck::show_write(unsigned lane, Record write) const {
 
 Need RaceCheck::need_of(bool is_write) const {
   if (!is_write) return Need::finished;
-  return event_.is_load() && !event_.traits.is_strong ? Need::acquired : Need::observed;
+  return event_.is_load() && !event_.traits.is_strong && !event_.traits.skips_cache ? Need::acquired : Need::observed;
 }
 
 bool RaceCheck::may_overlap(Record earlier) const {
@@ -188,6 +188,8 @@ Record RaceCheck::standing_for(Record earlier, Record later, const BlockOrder* b
     if (!Ordering::others_precede(earlier, block->warps[later.warp()])) later.others = earlier.others;
     return later;
   }
+  // The polls of a flag do not race with the thread whose turn it is to add to it.
+  if (earlier.manner == Manner::flag && later.manner == Manner::volatile_data) return later;
   // A read that is still in flight outlasts one that is not.
   if (earlier.is_asynchronous() && !later.is_asynchronous()) return earlier;
   const Spread spread = spread_between(earlier, later);

@@ -156,6 +156,8 @@ void Worker::access_global(const AccessEvent& event, const Target& target, const
 void Worker::lanes_met(const Step& step) {
   BlockState& block = enter(step.block);
   const Party party{block.order, step.warp, step.active, step.live()};
+  for_each_check(scene_.kernel.interested_checks,
+                 [&](Check& check) { check.lanes_met(block, step.warp, step.active); });
   if (step.instruction.kind != ptx::Kind::collective && step.instruction.source.origin != Origin::scaffolding)
     return scene_.ordering.meeting(party);
   scene_.ordering.contact(party);

@@ -143,3 +143,25 @@ CASE(byte_atomics_at_the_end, "none") {
   Array<unsigned char> counts(7);
   count_in_bytes<<<2, 32>>>(counts);
 }
+
+__global__ void take_turns(volatile int* turn, int* data) {
+  while (*turn != gridDim.x - 1 - blockIdx.x) continue;
+  *data = __ldcg(data) + 1;
+  __threadfence();
+  *turn = *turn + 1;
+}
+CASE(turns_with_loads_that_skip_the_cache, "none") {
+  Array<int> turn(1), data(1);
+  take_turns<<<4, 1>>>(turn, data);
+}
+
+__global__ void widen_masks(int* out) {
+  int value = 0;
+  for (int round = threadIdx.x < 2 ? 0 : 31 - __clz(threadIdx.x); round < 5; ++round)
+    value = __shfl_sync(~0U >> (32 - (2 << round)), value, 0) + 1;
+  out[threadIdx.x] = value;
+}
+CASE(lanes_that_join_in_later_rounds, "none") {
+  Array<int> out(32);
+  widen_masks<<<1, 32>>>(out);
+}
