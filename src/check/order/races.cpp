@@ -184,12 +184,12 @@ Spread RaceCheck::spread_between(Record earlier, Record later) const {
 // The record that is to replace `earlier`. `block` is that of the later one, if it is still under way.
 Record RaceCheck::standing_for(Record earlier, Record later, const BlockOrder* block) const {
   if (earlier.clock < quick_.since) return later;
+  // The polls of a flag do not race with the thread whose turn it is to add to it.
+  if (earlier.manner == Manner::flag && later.manner == Manner::volatile_data) return later;
   if (block && ordering_.precedes(earlier, *block, later.thread, Need::finished)) {
     if (!Ordering::others_precede(earlier, block->warps[later.warp()])) later.others = earlier.others;
     return later;
   }
-  // The polls of a flag do not race with the thread whose turn it is to add to it.
-  if (earlier.manner == Manner::flag && later.manner == Manner::volatile_data) return later;
   // A read that is still in flight outlasts one that is not.
   if (earlier.is_asynchronous() && !later.is_asynchronous()) return earlier;
   const Spread spread = spread_between(earlier, later);
