@@ -219,6 +219,7 @@ int check(const Words& words) {
   write_file(log, "");
   setenv("ANYWARP_CHECK", fs::absolute(log).c_str(), 1);
   setenv("ANYWARP_CHECK_CHOICES", shell_line(options.choices).c_str(), 1);
+  offer_progress();
   const int status = run_checked(workspace, options, request);
 
   report::Verdict verdict = judge(log, status, options.selection);

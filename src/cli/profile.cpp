@@ -175,6 +175,7 @@ int profile(const Words& words) {
   unsetenv("ANYWARP_CHECK");
   setenv("ANYWARP_PROFILE", fs::absolute(log).c_str(), 1);
   setenv("ANYWARP_PROFILE_SAMPLE", options.sample.c_str(), 1);
+  offer_progress();
   const int status = build_and_run(workspace, request);
 
   const std::vector<report::Finding> interruption = take_interruption(status);

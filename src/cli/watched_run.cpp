@@ -1,6 +1,7 @@
 #include "cli/watched_run.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstring>
@@ -11,6 +12,11 @@ namespace anywarp::cli {
 
 using namespace compiler;
 using report::Finding;
+
+// Their own standard error may be a test runner's pipe.
+void offer_progress() {
+  setenv("ANYWARP_PROGRESS", isatty(STDERR_FILENO) ? fmt::format("/proc/{}/fd/2", getpid()).c_str() : "", 1);
+}
 
 std::vector<Finding> take_interruption(int status) {
   const int received = forget_interruption();

@@ -9,6 +9,9 @@ namespace anywarp::cli {
 
 constexpr std::string_view allow_incomplete = "--allow-incomplete";
 
+// Lets the programs that start from now on say how they are getting on, if standard error is a terminal.
+void offer_progress();
+
 // Once the program has ended with `status`: the gap that a signal to it or to this process has left, if any. There is
 // still a report to make, so the signal does not end this process.
 std::vector<report::Finding> take_interruption(int status);

@@ -1,4 +1,4 @@
-anywarp_library(anywarp_device anywarp_interpreter anywarp_ptx anywarp_engine anywarp_support Threads::Threads
+anywarp_library(anywarp_device anywarp_interpreter anywarp_ptx anywarp_engine anywarp_report anywarp_support Threads::Threads
                 ${CMAKE_DL_LIBS})
 find_package(nlohmann_json 3 REQUIRED)
 target_link_libraries(anywarp_device PRIVATE nlohmann_json::nlohmann_json)

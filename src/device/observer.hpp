@@ -18,6 +18,16 @@ struct Footprint {
   uint64_t row(uint64_t index) const { return address + index / height * slice_pitch + index % height * row_pitch; }
 };
 
+// An address that a graph's node keeps, for as long as the node's work exists.
+class Reference {
+ public:
+  enum class Purpose { source, destination, argument };
+
+  virtual ~Reference() = default;
+  // In each step that uses it. May throw Failure.
+  virtual void follow() = 0;
+};
+
 // Any thread may call it.
 class Observer {
  public:
@@ -28,6 +38,10 @@ class Observer {
 
   // The next launch, transfer or function belongs to this stream.
   virtual void step_begins(const Stream& stream) = 0;
+  // Not for a function of the program's.
+  virtual void step_ends(bool /*is_overtaken*/) {}
+  // Whether an edge of its graph lets the step start before the kernel ahead has ended.
+  virtual bool has_programmatic_edge() { return false; }
   // Gives the code that runs it.
   virtual std::unique_ptr<engine::Executable> launches(const ptx::Kernel& kernel,
                                                        std::span<const std::byte> parameters) = 0;
@@ -44,6 +58,9 @@ class Observer {
   virtual void library_accesses(const Footprint& /*array*/, bool /*reads*/, bool /*writes*/) {}
   // The step is a function of the program's.
   virtual void calls_host() {}
+  // The step is a stream-ordered allocation, or the free that `freed` is about to tell of.
+  virtual void allocates_in_order(uint64_t /*address*/) {}
+  virtual void frees_in_order(uint64_t /*address*/) {}
   // Host code such as MPI may now read and write the allocation from this address on.
   virtual void lent_to_host(uint64_t /*address*/) {}
 
@@ -54,14 +71,16 @@ class Observer {
   virtual void graph_begins(const Stream& /*stream*/) {}
   virtual void node_begins(const Stream& /*stream*/, const Node& /*node*/) {}
   virtual void graph_ends(const Stream& /*stream*/) {}
-  // Just before `freed`, for cudaFreeAsync.
-  virtual void frees_in_order(const Stream& /*stream*/, uint64_t /*address*/) {}
+  // May be null.
+  virtual std::shared_ptr<Reference> refers_to(uint64_t /*address*/, Reference::Purpose /*purpose*/) { return nullptr; }
 
   virtual void recorded(const Stream& stream, const Event& event) = 0;
   virtual void stream_waits(const Stream& stream, const Event& event) = 0;
   virtual void host_waited(const Stream& stream) = 0;
   virtual void host_waited(const Event& event) = 0;
   virtual void host_waited(const Context& context) = 0;
+  // The stream's last step is a copy from pageable memory. A GPU's runtime waits only until it has read that memory.
+  virtual void host_waited_for_staging(const Stream& stream) { host_waited(stream); }
 
   // From the signal handler, for a fault in the program's own code. True if the access may be tried again.
   virtual bool host_faulted(uint64_t address, bool is_write, uint64_t instruction) = 0;

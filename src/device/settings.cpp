@@ -85,7 +85,8 @@ Settings read_settings() {
       .blocks_launches = variable("CUDA_LAUNCH_BLOCKING") == "1",
       .findings_file = is_checking ? strdup(std::getenv("ANYWARP_CHECK")) : nullptr,
       .profile_file = variable("ANYWARP_PROFILE").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROFILE")),
-      .sampling = Sampling{choice("ANYWARP_PROFILE_SAMPLE", {"auto", "never", "always"})}};
+      .sampling = Sampling{choice("ANYWARP_PROFILE_SAMPLE", {"auto", "never", "always"})},
+      .progress_terminal = variable("ANYWARP_PROGRESS").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROGRESS"))};
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ struct Settings {
   const char* findings_file = nullptr;  // Set by `anywarp check`.
   const char* profile_file = nullptr;   // These two by `anywarp profile`.
   Sampling sampling = Sampling::automatic;
+  const char* progress_terminal = nullptr;  // By either.
 };
 
 // Throws Failure if a variable has a bad value.

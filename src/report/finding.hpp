@@ -70,11 +70,9 @@ struct Verdict {
   std::vector<std::string> remarks;
 };
 
-// For the names of kernels, which templates can make fill a screen.
-inline std::string abridged(const std::string& name) {
-  constexpr size_t longest = 80;
-  return name.size() > longest ? name.substr(0, longest) + "..." : name;
-}
+// For the name of a kernel, which templates can make fill a screen. One of Thrust, CUB or Kokkos goes by the lambda or
+// functor of the user's that it runs.
+std::string abridged(const std::string& name);
 
 // Tells one place from another, alike in every run.
 inline std::string key_of(const Location& location) {

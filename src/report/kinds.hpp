@@ -25,6 +25,8 @@ constexpr Kind kinds[] = {
     {"bad-free", "A second free, or a free of the wrong pointer or by the wrong function"},
     {"leak", "Memory that is never freed"},
     {"ignored-error", "A failed allocation whose result is used, or a failed launch that nothing asks about"},
+    {"too-many-registers", "A block that needs more registers than a GPU has"},
+    {"printf-format", "A conversion that a GPU's printf does not know"},
 };
 
 }  // namespace anywarp::report

@@ -37,7 +37,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
     result = {.sharedSizeBytes = kernel->code().static_shared_bytes,
               .constSizeBytes = constant_bytes(*entry.module),
               .localSizeBytes = entry.local_bytes,
-              .maxThreadsPerBlock = static_cast<int>(kernel->max_threads()),
+              .maxThreadsPerBlock = static_cast<int>(kernel->max_threads_for_registers()),
               .numRegs = device::registers_per_thread,
               .ptxVersion = static_cast<int>(entry.module->target),
               .binaryVersion = static_cast<int>(entry.module->target),

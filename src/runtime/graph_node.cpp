@@ -45,7 +45,7 @@ auto described(const cudaMemsetParams* parameters) {
 }
 
 auto described(const cudaHostNodeParams* parameters) {
-  return [=](Context&) { return host_action(required(parameters, "the parameters").fn, parameters->userData); };
+  return [=](Context&) { return host_action(required(parameters, "the parameters").fn, parameters->userData, true); };
 }
 
 auto described(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {

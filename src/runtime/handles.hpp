@@ -48,7 +48,7 @@ device::EventPtr event_of(cudaEvent_t handle);
 
 // Unlike a host function, it is called after a kernel has failed too.
 void enqueue_callback(cudaStream_t stream, std::function<void(cudaError_t)> callback);
-device::Action host_action(cudaHostFn_t function, void* data);
+device::Action host_action(cudaHostFn_t function, void* data, bool is_for_graph);
 
 void destroy_streams_of(const Context& context);
 void destroy_events_of(const Context& context);

@@ -139,7 +139,6 @@ device::Action allocation_node(void*& result, size_t bytes, MemoryKind kind, int
   return action;
 }
 
-// Outside a graph, the memory is the program's at once and needs no step.
 void allocate_in(const device::StreamPtr& stream, void** result, size_t bytes, const PoolPtr& pool) {
   clear_result(result);
   const bool is_captured = is_capturing(*stream);
@@ -149,6 +148,7 @@ void allocate_in(const device::StreamPtr& stream, void** result, size_t bytes, c
   update_reserve(*pool);
   *result = allocate({.bytes = bytes, .kind = pool->kind, .device = pool->device, .pool = pool});
   update_reserve(*pool);
+  allocate_in_order(stream, address_of(*result));
 }
 
 bool is_switch(cudaMemPoolAttr attribute) {

@@ -76,12 +76,14 @@ void runtime::enqueue_callback(cudaStream_t handle, std::function<void(cudaError
                    device::host_function([call = std::move(callback)] { call(device::health::fault()); })});
 }
 
-device::Action runtime::host_action(cudaHostFn_t function, void* data) {
+device::Action runtime::host_action(cudaHostFn_t function, void* data, bool is_for_graph) {
   required(function, "the host function");
   return {.type = cudaGraphNodeTypeHost,
-          .work = device::host_function([=] {
-            if (device::health::fault() == cudaSuccess) function(data);
-          }),
+          .work = device::host_function(
+              [=] {
+                if (device::health::fault() == cudaSuccess) function(data);
+              },
+              is_for_graph ? data : nullptr),
           .host = {function, data}};
 }
 
@@ -177,7 +179,10 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userData) {
-  return api_call([&](Context&) { enqueue(stream_of(stream), host_action(fn, userData)); });
+  return api_call([&](Context&) {
+    const StreamPtr found = stream_of(stream);
+    enqueue(found, host_action(fn, userData, found->capture != nullptr));
+  });
 }
 
 // For cuBLAS and the like: runs a job in stream order, or captures it. The bytes of device pointer p lie at p + bias.

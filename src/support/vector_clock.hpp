@@ -31,6 +31,11 @@ class VectorClock {
     if (other.root_ && !is_same(other)) root_ = joined(root_, other.root_);
   }
 
+  // Visits the agents of which it knows more than an earlier copy does, and skips all that the two share.
+  void for_each_later(const VectorClock& earlier, const auto& visit) const {
+    visit_later(root_.get(), earlier.root_.get(), visit);
+  }
+
  private:
   struct Node;
   using Tree = std::shared_ptr<const Node>;
@@ -43,6 +48,15 @@ class VectorClock {
   };
 
   static uint64_t above(uint64_t bit, uint64_t agent) { return bit == 0 ? agent : agent & -bit & ~bit; }
+
+  static void visit_later(const Node* node, const Node* earlier, const auto& visit) {
+    if (!node) return;
+    while (earlier && earlier->bit > node->bit) earlier = earlier->halves[(node->prefix & earlier->bit) != 0].get();
+    if (node == earlier) return;
+    if (node->bit == 0 && (!earlier || earlier->prefix != node->prefix || earlier->time < node->time))
+      visit(node->prefix);
+    for (const Tree& half : node->halves) visit_later(half.get(), earlier, visit);
+  }
 
   static Tree joined(const Tree& one, const Tree& other) {
     if (!one) return other;

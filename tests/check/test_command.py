@@ -163,7 +163,7 @@ def test_sarif(anywarp, program, source, tmp_path):
     log = json.loads((tmp_path / "found.sarif").read_text())
     (run,) = log["runs"]
     rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
-    assert (log["version"], run["tool"]["driver"]["name"], len(rules)) == ("2.1.0", "anywarp", 16)
+    assert (log["version"], run["tool"]["driver"]["name"], len(rules)) == ("2.1.0", "anywarp", 18)
     assert (run["columnKind"], run["invocations"][0]["executionSuccessful"]) == ("unicodeCodePoints", True)
     assert [(result["ruleId"], result["level"]) for result in run["results"]] == [
         ("out-of-bounds", "error"),

@@ -38,7 +38,6 @@ def test_a_whole_run_is_complete(check, endings):
         (["updatable"], 125, ["unsupported"], "launch attribute 13 is not supported"),
         (["exits_at_once"], 125, ["unfinished"], "program did not end normally"),
         (["killed"], 137, ["interrupted", "unfinished"], "signal 9"),
-        (["long_queue", "1"], 125, ["limit"], "a long queue"),
         (["busy_page"], 125, ["limit"], "more than 100000 accesses"),
     ],
 )
@@ -116,6 +115,7 @@ def test_a_blunter_check_gets_a_note(check, endings, name, words):
 
 def test_the_start_of_a_long_queue_is_not_forgotten(check, endings):
     assert [finding["kind"] for finding in check(endings, "long_queue", "0").findings] == ["stream-race"]
+    check(endings, "long_queue", "1", status=0)
     check(endings, "long_queue", "3000", status=0)
 
 

@@ -1,5 +1,6 @@
 #include "check/host/call_mistakes.hpp"
 
+#include "check/host/check.hpp"
 #include "check/host/host_heap.hpp"
 
 namespace anywarp::check::host {
@@ -33,15 +34,6 @@ void check_host_side(const device::Footprint& side, bool is_destination, const H
   if (is_destination || !is_there) throw device::Failure{cudaErrorInvalidValue, ""};
 }
 
-}  // namespace
-
-bool is_misuse(std::string_view call, const device::Failure& failure) {
-  constexpr cudaError_t codes[] = {cudaErrorInvalidValue, cudaErrorInvalidPitchValue, cudaErrorInvalidSymbol,
-                                   cudaErrorInvalidMemcpyDirection, cudaErrorHostMemoryNotRegistered};
-  return std::ranges::count(codes, failure.code) != 0 &&
-         (is_free(call) || starts_with_any(call, {"cudaMemcpy", "cudaMemset", "cuMemcpy", "cuMemset"}));
-}
-
 void report_misuse(std::string_view call, const device::Failure& failure, const Lifetimes& lifetimes,
                    const report::Sink& sink) {
   const HostStack site = HostStack::here();
@@ -67,6 +59,8 @@ void report_misuse(std::string_view call, const device::Failure& failure, const 
   sink(finding);
 }
 
+// For what a GPU's runtime lets pass: sides that overlap, and overruns of the host's own memory. Throws Failure if the
+// copy would wreck the process.
 void check_copy(const device::Footprint& to, const device::Footprint& from, const HostStack& site,
                 const report::Sink& sink) {
   check_host_side(to, true, site, sink);
@@ -75,6 +69,32 @@ void check_copy(const device::Footprint& to, const device::Footprint& from, cons
   if (distance == 0 || distance >= to.width) return;
   report_bad_copy(fmt::format("the two sides of a copy of {} bytes overlap, so its result is undefined", to.width),
                   "copy through a second buffer", site, sink);
+}
+
+class CallMistakes final : public Check {
+ public:
+  using Check::Check;
+
+  void transfers(const Step& step, const device::Footprint& to, const device::Footprint* from) override {
+    if (from) check_copy(to, *from, step.site, program_.sink);
+  }
+
+  // A null pointer that a failed allocation explains is an ignored error.
+  void call_failed(std::string_view call, const device::Failure& failure) override {
+    if (is_misuse(call, failure) && !(failure.subject == nullptr && program_.has_failed_allocation))
+      report_misuse(call, failure, program_.lifetimes, program_.sink);
+  }
+};
+
+const Registration<CallMistakes> call_mistakes;
+
+}  // namespace
+
+bool is_misuse(std::string_view call, const device::Failure& failure) {
+  constexpr cudaError_t codes[] = {cudaErrorInvalidValue, cudaErrorInvalidPitchValue, cudaErrorInvalidSymbol,
+                                   cudaErrorInvalidMemcpyDirection, cudaErrorHostMemoryNotRegistered};
+  return std::ranges::count(codes, failure.code) != 0 &&
+         (is_free(call) || starts_with_any(call, {"cudaMemcpy", "cudaMemset", "cuMemcpy", "cuMemset"}));
 }
 
 }  // namespace anywarp::check::host

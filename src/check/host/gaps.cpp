@@ -31,7 +31,10 @@ report::Finding gap_of_broken_device(std::string_view subject, const device::Fai
                                              cudaErrorLaunchTimeout,  cudaErrorIllegalInstruction};
   if (failure.code == cudaErrorCudartUnloading)
     return report::gap(report::gap_kinds::unfinished, "the program ended with device work still running");
-  const std::string name = report::abridged(std::string(subject));
+  constexpr std::string_view prefix = "kernel ";
+  const std::string name = subject.starts_with(prefix)
+                               ? std::string(prefix) + report::abridged(std::string(subject.substr(prefix.size())))
+                               : std::string(subject);
   if (std::ranges::count(programs_faults, failure.code) != 0) {
     return report::gap(
         report::gap_kinds::device_failed,

@@ -1,10 +1,10 @@
-#include "check/host/host_accesses.hpp"
-
+// Host code that touches device memory, or managed or pinned memory that is freed or outside its allocation.
 #include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "device/kernels/managed_section.hpp"
+#include "check/host/check.hpp"
+#include "check/host/closed_pages.hpp"
 
 namespace anywarp::check::host {
 namespace {
@@ -20,24 +20,26 @@ bool is_within_free(const Lifetime& lifetime, uint64_t address, const HostStack&
          frames[0].find("/libc.so") != std::string::npos;
 }
 
-}  // namespace
+class HostAccesses final : public Check {
+ public:
+  using Check::Check;
 
-bool can_close_to_host(const device::Allocation& allocation) {
-  if (allocation.kind == device::MemoryKind::device || device::address_space().bias == 0) return false;
-  return !allocation.is_adopted || device::is_mirrored_variable(allocation.address);
-}
+  void allocated(const device::Allocation& allocation) override;
+  void freed(const device::Allocation& allocation) override;
+  bool host_faulted(uint64_t address, bool is_write, const HostStack& site) override;
 
-void protect_host_pages(engine::AddressRange range, int protection) {
-  const uint64_t first = range.begin / getpagesize() * getpagesize();
-  mprotect(reinterpret_cast<void*>(first), range.end - first, protection);
-}
+ private:
+  void close(engine::AddressRange range);
+
+  std::deque<engine::AddressRange> closed_;
+};
 
 // Each closed range costs mappings, of which a process has a limited number.
 void HostAccesses::close(engine::AddressRange range) {
   constexpr size_t most_closed = 8192;
   protect_host_pages(closed_.emplace_back(range), PROT_NONE);
   if (closed_.size() <= most_closed) return;
-  sink_(
+  program_.sink(
       report::remark(fmt::format("host code was watched for overruns and uses after free only in the latest {} or so "
                                  "managed and pinned allocations",
                                  most_closed / 3 / 100 * 100)));
@@ -57,8 +59,8 @@ void HostAccesses::freed(const device::Allocation& allocation) {
   if (has_own_pages(allocation)) close({allocation.address, allocation.address + allocation.bytes});
 }
 
-bool HostAccesses::faulted(uint64_t address, bool is_write, const HostStack& site) const {
-  const Lifetime* lifetime = lifetimes_.find(address, 2 * getpagesize());
+bool HostAccesses::host_faulted(uint64_t address, bool is_write, const HostStack& site) {
+  const Lifetime* lifetime = program_.lifetimes.find(address, 2 * getpagesize());
   const bool is_device_memory = device::is_hidden_from_host(address);
   if (!lifetime && !is_device_memory) return false;
   const char* verb = is_write ? "writes" : "reads";
@@ -81,7 +83,7 @@ bool HostAccesses::faulted(uint64_t address, bool is_write, const HostStack& sit
                .locations = {site.location("used here")},
                .help = "free it after its last use"};
     goes_on = true;
-  } else if (address - lifetime->address >= lifetime->bytes) {
+  } else if (address - lifetime->address >= device::round_up(lifetime->bytes, getpagesize())) {
     finding = {
         .kind = "out-of-bounds",
         .message = fmt::format("the host {} byte {} of an allocation of {} bytes", verb, offset, lifetime->bytes),
@@ -93,9 +95,12 @@ bool HostAccesses::faulted(uint64_t address, bool is_write, const HostStack& sit
   }
   if (lifetime) lifetime->add_locations(finding);
   finding.key = finding.kind + site.key();
-  sink_(finding);
+  program_.sink(finding);
   if (goes_on) protect_host_pages({address, address + 1}, PROT_READ | PROT_WRITE);
   return goes_on;
 }
 
+const Registration<HostAccesses> host_accesses;
+
+}  // namespace
 }  // namespace anywarp::check::host

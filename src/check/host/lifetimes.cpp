@@ -1,9 +1,6 @@
 #include "check/host/lifetimes.hpp"
 
-#include <fmt/core.h>
-
 #include "check/array_names.hpp"
-#include "support/sizes.hpp"
 
 namespace anywarp::check::host {
 
@@ -41,31 +38,6 @@ const Lifetime* Lifetimes::find(uint64_t address, uint64_t margin) const {
   if (above == by_address_.begin()) return nullptr;
   const Lifetime& lifetime = std::prev(above)->second;
   return address < lifetime.address + lifetime.bytes + margin ? &lifetime : nullptr;
-}
-
-void Lifetimes::report_leaks(const report::Sink& sink) const {
-  struct Leak {
-    uint64_t bytes = 0, count = 0;
-  };
-  std::map<HostStack, Leak> by_site;
-  for (const auto& [address, lifetime] : by_address_) {
-    if (lifetime.freed_at || check::array_name(address)) continue;
-    Leak& leak = by_site[lifetime.allocated_at];
-    leak.bytes += lifetime.bytes;
-    ++leak.count;
-  }
-  std::map<std::string, report::Finding> in_order;  // Addresses differ from run to run, and keys do not.
-  for (const auto& [site, leak] : by_site) {
-    in_order[site.key()] = {
-        .kind = "leak",
-        .message = leak.count == 1 ? fmt::format("an allocation of {} was never freed", describe_size(leak.bytes))
-                                   : fmt::format("{} allocations of {} in all were never freed", leak.count,
-                                                 describe_size(leak.bytes)),
-        .locations = {site.location("allocated here")},
-        .help = "free it on every path, early returns included",
-        .key = "leak" + site.key()};
-  }
-  for (const auto& [key, finding] : in_order) sink(finding);
 }
 
 }  // namespace anywarp::check::host

@@ -25,7 +25,7 @@ class Lifetimes {
 
   // The allocation that holds the address, or would with this many more bytes on either side. It may be freed.
   const Lifetime* find(uint64_t address, uint64_t margin = 0) const;
-  void report_leaks(const report::Sink& sink) const;
+  const std::map<uint64_t, Lifetime>& by_address() const { return by_address_; }
 
  private:
   std::map<uint64_t, Lifetime> by_address_;

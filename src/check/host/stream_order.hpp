@@ -1,22 +1,21 @@
 // Which steps of streams come before which.
 //
-// Each stream, each event and the host have a vector clock. All host threads share one, which can hide a race and never
-// invents one. While a graph runs, each chain of its nodes counts as a stream.
+// All host threads share one clock, which can hide a race and never invents one. Whatever is queued comes after what
+// that knows, so the clocks of streams leave it out. While a graph runs, each chain of its nodes counts as a stream.
 #pragma once
 
-#include <map>
+#include <set>
+#include <variant>
 
+#include "check/host/clock.hpp"
 #include "device/device.hpp"
 
 namespace anywarp::check::host {
 
 class StreamOrder {
  public:
-  struct Moment {
-    uint64_t chain = 0, step = 0;
-  };
-
-  void step_begins(const device::Stream& stream);
+  // Gives the new step's clock.
+  const Clock& step_begins(const device::Stream& stream);
   void recorded(const device::Stream& stream, const device::Event& event);
   void stream_waits(const device::Stream& stream, const device::Event& event);
 
@@ -24,44 +23,64 @@ class StreamOrder {
   void node_begins(const device::Stream& stream, const device::Node& node);
   void graph_ends(const device::Stream& stream);
 
+  // These are about the current step.
+  bool has_programmatic_edge() const { return has_programmatic_edge_; }
+  // `lets_through`: whether its dependent may start while the kernels that it overlaps itself are running.
+  void step_is_kernel(bool lets_through);
+  // Whether that is of a kernel which may still be running, if the step is a dependent launch that has not waited.
+  bool step_may_overlap(Moment moment) const;
+  // It has read a flag which that one has set.
+  const Clock& step_heard(const Clock& other);
+
   void host_waited(const device::Stream& stream);
   void host_waited(const device::Event& event);
   void host_waited(const device::Context& context);
-  // Once nothing asks about earlier steps.
+  void host_waited_for_all_but_last(const device::Stream& stream);
+  void host_heard(const Clock& other);
+  // It could learn of that in a way that does not show.
+  void host_may_hear(const Clock& other) { host_at_most_.join(other); }
+  // No later step or access will be held against an earlier one.
   void forget();
 
-  Moment now() const { return now_; }
-  bool precedes_step(Moment moment) const { return knows(step_, moment); }
-  bool precedes_host(Moment moment) const { return knows(host_, moment); }
+  const Clock& host() const { return host_; }
+  const Clock& host_at_most() const { return host_at_most_; }
 
  private:
-  using Clock = std::map<uint64_t, uint64_t>;  // The latest step known of each chain.
-
-  struct ContextClocks {
-    Clock legacy, blocking, all;
-  };
-
-  struct NodeEnd {
-    Clock clock;
-    uint64_t chain = 0;  // 0 once a follower has taken it over.
+  // Of a stream, or of a node.
+  struct Timeline {
+    Clock clock, before_last_step;
+    // The kernels that a dependent launch would overlap: in each chain, those from this moment on.
+    std::vector<Moment> running_kernels;
+    bool has_programmatic_edge = false;
+    bool is_continued = false;  // A follower has taken its chain over.
   };
 
   struct RunningGraph {
-    Clock start, end;
-    std::map<const device::Node*, NodeEnd> nodes;
-    NodeEnd* current = nullptr;
+    Clock start;
+    std::map<const device::Node*, Timeline> nodes;
+    Timeline* current = nullptr;
   };
 
-  static bool knows(const Clock& clock, Moment moment);
-  Clock& catch_up(const device::Stream& stream);
-  void publish(const device::Stream& stream);
-  void end_node(RunningGraph& graph, const device::Stream& stream);
+  // The streams that have advanced since something last waited for them all.
+  struct Unjoined {
+    std::set<uint64_t> for_legacy, for_host;
+  };
 
-  std::map<uint64_t, Clock> streams_, events_;
-  std::map<uint64_t, RunningGraph> graphs_;  // By stream.
-  std::map<uint64_t, ContextClocks> contexts_;
-  Clock host_, step_;
-  Moment now_;
+  Timeline& timeline_of(uint64_t stream);
+  // What new work in the stream comes after.
+  Timeline& catch_up(const device::Stream& stream);
+  std::vector<const Clock*> take_clocks(std::set<uint64_t>& streams);
+
+  std::map<uint64_t, Timeline> streams_;
+  std::map<uint64_t, Clock> events_;
+  std::map<uint64_t, std::deque<RunningGraph>> graphs_;  // By stream, the innermost last.
+  std::map<uint64_t, Unjoined> contexts_;
+  Clock host_{UINT64_MAX}, host_at_most_{UINT64_MAX - 1};
+  Unawaited<std::monostate> steps_;
+
+  uint64_t stream_ = 0;
+  std::vector<Moment> overlapped_;
+  bool has_programmatic_edge_ = false;
 };
 
 }  // namespace anywarp::check::host

@@ -43,7 +43,17 @@ Kernel::Kernel(const ptx::Kernel& code, const char* symbol)
     instructions_ += function->body.size();
     has_loops_ |= may_repeat(*function);
   }
+  for (const auto& [kernel, registers] : code.entry->module->facts.pressures) {
+    if (kernel == code.entry->name) least_registers_ = registers;
+  }
   reset_attributes();
+}
+
+// A multiprocessor has four parts, each with its own warps and registers, and gives a thread those by eights.
+uint32_t Kernel::max_threads_for_registers() const {
+  constexpr uint32_t parts = 4, registers_of_part = 16384, unit = 8;
+  const uint32_t registers = std::max(unit, (least_registers_ + unit - 1) / unit * unit);
+  return std::min(max_threads(), registers_of_part / (32 * registers) * parts * 32);
 }
 
 uint32_t Kernel::max_threads() const {

@@ -23,6 +23,9 @@ class Kernel {
   const char* symbol() const { return symbol_; }
   const std::string& name() const { return name_; }
   uint32_t max_threads() const;
+  // A lower bound of what a thread needs on a GPU, or 0; and the largest block that this leaves room for.
+  uint32_t least_registers() const { return least_registers_; }
+  uint32_t max_threads_for_registers() const;
   void reset_attributes();
 
   // These may compile, and release the API lock while they do. They throw Failure.
@@ -51,6 +54,7 @@ class Kernel {
   const char* symbol_;
   std::string name_;
   uint64_t instructions_ = 0;
+  uint32_t least_registers_ = 0;
   bool has_loops_ = false;
   std::unique_ptr<engine::Executable> interpreted_;
   std::map<jit::Geometry, Variant> variants_;

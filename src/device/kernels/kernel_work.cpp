@@ -6,12 +6,14 @@
 #include "device/health.hpp"
 #include "device/kernels/cluster_limits.hpp"
 #include "device/kernels/launch_limits.hpp"
+#include "device/kernels/progress.hpp"
 #include "device/kernels/services.hpp"
 #include "device/memory/unbiased_ranges.hpp"
 #include "device/observer.hpp"
 #include "device/scheduling/fault_guard.hpp"
 #include "device/scheduling/surroundings.hpp"
 #include "device/scheduling/worker.hpp"
+#include "device/settings.hpp"
 #include "engine/block.hpp"
 
 namespace anywarp::device {
@@ -63,6 +65,7 @@ class KernelWork::Run final : public Task, engine::Overlap {
     if (std::ranges::any_of(launch.kernel->functions, launches))
       children = services_.children = std::make_shared<Children>(work_->context_, *launch.kernel);
     may_wait = work_->kernel_->has_loops();
+    if (settings().progress_terminal) progress_.emplace(work_->kernel_->name(), blocks_);
   }
 
   void run(Worker& worker) override {
@@ -80,6 +83,7 @@ class KernelWork::Run final : public Task, engine::Overlap {
     services_.hand_over_output();
     if (has_failed_ || (!has_run_ && health::fault() != cudaSuccess)) note_lost_launch();
     if (gate) scheduler().open(gate);
+    progress_.reset();
     plan_ = {};
     work_.reset();
   }
@@ -136,6 +140,7 @@ class KernelWork::Run final : public Task, engine::Overlap {
   Kernel::Plan plan_;
   std::vector<engine::AddressRange> unbiased_;
   LaunchServices services_;
+  std::optional<Progress> progress_;
   std::weak_ptr<Task> ahead_;
   std::atomic<uint64_t> unreleased_blocks_;
   std::mutex deadlock_mutex_;
@@ -179,7 +184,7 @@ TaskPtr KernelWork::make_task_behind(const TaskPtr& ahead) const {
                               std::max(1, resident_blocks(*kernel_, shape_.block.count(), shape_.dynamic_shared_bytes)),
       .stack_bytes = static_cast<uint32_t>(context_.options.limits[cudaLimitStackSize]),
       .is_cooperative = shape_.is_cooperative,
-      .may_start_early = shape_.may_start_early,
+      .may_start_early = shape_.may_start_early || (observer && observer->has_programmatic_edge()),
       .starts_early = ahead && shape_.may_start_early,
       .id = ++launches};
   Kernel::Plan plan = observer ? observer->plans(*kernel_, launch, parameters_) : kernel_->plan(launch, parameters_);

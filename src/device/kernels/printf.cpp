@@ -123,6 +123,28 @@ Printed format_device_printf(const char* format, const std::byte* arguments,
   return Formatter(arguments, string_at).format(format);
 }
 
+std::string first_unknown_conversion(const char* format) {
+  for (const char* next = format; (next = std::strchr(next, '%')) != nullptr;) {
+    const char* const start = next++;
+    const auto skip = [&](const char* letters) {
+      const std::string_view skipped(next, std::strspn(next, letters));
+      next += skipped.size();
+      return skipped;
+    };
+    const std::string_view shape = skip("-+ #0123456789.*'$I"), size = skip("hlLjztq");
+    if (*next == '\0') break;
+    const char type = *next++;
+    const std::string_view known_types = size.empty()                 ? "%cdiouxXpsaAeEfFgG"
+                                         : size == "ll"               ? "diouxX"
+                                         : size == "h" || size == "l" ? "diouxXaAeEfFgG"
+                                                                      : "";
+    if (known_types.find(type) == known_types.npos || shape.find_first_of("'$I") != shape.npos ||
+        shape.find(".*") != shape.npos)
+      return {start, next};
+  }
+  return {};
+}
+
 void buffer_output(uint64_t context, std::string_view text) {
   if (text.empty()) return;
   const std::lock_guard lock(output().mutex);

@@ -16,6 +16,10 @@ struct Printed {
 Printed format_device_printf(const char* format, const std::byte* arguments,
                              const std::function<const char*(uint64_t)>& string_at);
 
+// Such as "%zu", or empty. An H100 takes no argument for one of these, or a wrong one, and prints garbage from there
+// on.
+std::string first_unknown_conversion(const char* format);
+
 // As on a GPU, kernels' output appears when the program next waits in their context. Unlike there, a full buffer is
 // written, not lost.
 constexpr size_t output_buffer_bytes = 1 << 20;

@@ -16,10 +16,13 @@ class FunctionWork final : public Work {
 
   TaskPtr make_task() const override {
     if (place_ == Task::Place::workers) install_fault_handler();
+    if (argument) argument->follow();
     if (is_library_ && observer) observer->calls_library();
     if (place_ == Task::Place::callback_thread && observer) observer->calls_host();
     return std::make_shared<Run>(share(this));
   }
+
+  std::shared_ptr<Reference> argument;
 
  private:
   struct Run final : Task {
@@ -60,11 +63,14 @@ class MemoryWork final : public Work {
 
 }  // namespace
 
-WorkPtr host_function(std::function<void()> function) {
-  return std::make_shared<FunctionWork>(Task::Place::callback_thread, [function = std::move(function)] {
+WorkPtr host_function(std::function<void()> function, const void* kept_argument) {
+  const auto work = std::make_shared<FunctionWork>(Task::Place::callback_thread, [function = std::move(function)] {
     flush_output();
     function();
   });
+  if (observer && kept_argument)
+    work->argument = observer->refers_to(reinterpret_cast<uint64_t>(kept_argument), Reference::Purpose::argument);
+  return work;
 }
 
 WorkPtr library_function(std::string name, std::function<void()> function) {

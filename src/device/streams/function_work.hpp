@@ -8,8 +8,8 @@ namespace anywarp::device {
 
 // Each of these is work that calls one function.
 
-// The program's own, on the callback thread, even after the device has failed.
-WorkPtr host_function(std::function<void()> function);
+// The program's own, on the callback thread, even after the device has failed. A graph's keeps its argument.
+WorkPtr host_function(std::function<void()> function, const void* kept_argument = nullptr);
 
 // A library's, on one worker. A memory fault in it breaks the device.
 WorkPtr library_function(std::string name, std::function<void()> function);

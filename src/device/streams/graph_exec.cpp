@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "device/failure.hpp"
-#include "device/observer.hpp"
 #include "device/streams/capture.hpp"
 #include "device/streams/graph_memory.hpp"
 #include "device/streams/transfer.hpp"
@@ -74,12 +73,7 @@ void GraphExec::launch(const StreamPtr& stream) {
   if (latest_launch_) wait_in(stream, *latest_launch_);
   prepare_memory(*graph_, stream, frees_on_launch_);
   visit_graphs(*graph_, [&](const Graph& each) { reset_conditions(stream, each); });
-  if (observer) observer->graph_begins(*stream);
-  for (const NodePtr& node : order_) {
-    if (observer) observer->node_begins(*stream, *node);
-    if (node->is_enabled) enqueue(stream, Action(node->action));
-  }
-  if (observer) observer->graph_ends(*stream);
+  enqueue_nodes(stream, order_);
   latest_launch_ = std::make_shared<Event>(Event{.context = &stream->context});
   record(stream, *latest_launch_);
   const auto needs_host = [](const NodePtr& node) { return node->is_enabled && is_host_copy(node->action); };

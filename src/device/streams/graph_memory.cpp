@@ -38,11 +38,13 @@ bool follows_allocation(const Node& release, uint64_t address) {
 
 }  // namespace
 
+// The memory is the program's at once, so only an observer needs a step.
+void allocate_in_order(const StreamPtr& stream, uint64_t address) {
+  if (observer) enqueue(stream, {cudaGraphNodeTypeMemAlloc, allocation_of(address)});
+}
+
 void free_in_order(const StreamPtr& stream, uint64_t address) {
-  const WorkPtr release = release_of(address);
-  if (observer) observer->frees_in_order(*stream, address);
-  memory().free(address);
-  enqueue(stream, {cudaGraphNodeTypeMemFree, release});
+  enqueue(stream, {cudaGraphNodeTypeMemFree, release_of(address)});
 }
 
 void admit_memory_node(Graph& graph, const Node& node) {

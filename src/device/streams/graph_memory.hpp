@@ -10,7 +10,8 @@ inline bool is_memory_node(const Action& action) {
   return action.type == cudaGraphNodeTypeMemAlloc || action.type == cudaGraphNodeTypeMemFree;
 }
 
-// As cudaFreeAsync, outside a capture.
+// For cudaMallocAsync and cudaFreeAsync, outside a capture.
+void allocate_in_order(const StreamPtr& stream, uint64_t address);
 void free_in_order(const StreamPtr& stream, uint64_t address);
 
 // Notes it in the graph that is about to take it. What that both allocates and frees, it must allocate first.

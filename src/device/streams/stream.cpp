@@ -78,6 +78,8 @@ void submit(const StreamPtr& stream, const TaskPtr& task, const TaskPtr& also_af
 
 TaskPtr run_step(const StreamPtr& stream, const Action& action) {
   if (observer) observer->step_begins(*stream);
+  if (observer && action.type == cudaGraphNodeTypeMemAlloc) observer->allocates_in_order(memory_of(*action.work));
+  if (observer && action.type == cudaGraphNodeTypeMemFree) observer->frees_in_order(memory_of(*action.work));
   const TaskPtr ahead = stream->gate && is_pending(stream->last) ? stream->last : nullptr;
   const TaskPtr task = ahead ? action.work->make_task_behind(ahead) : action.work->make_task();
   task->starts_early &= stream->last == ahead;  // Another thread may have come between.
@@ -85,6 +87,7 @@ TaskPtr run_step(const StreamPtr& stream, const Action& action) {
   submit(stream, task);
   if (observer && action.type != cudaGraphNodeTypeHost) {
     scheduler().wait_unless_overtaken(*task);  // With the lock held, so that no other thread starts a step.
+    observer->step_ends(task->is_overtaken());
   } else if (observer ? !task->is_overtaken() : settings().blocks_launches && action.type == cudaGraphNodeTypeKernel) {
     wait_for(task, Scope::stream);
     if (!observer) after_wait(stream->context);
@@ -118,12 +121,6 @@ void run(const StreamPtr& stream, const Action& action) {
   run_step(stream, {cudaGraphNodeTypeHost, host_function(run_them)});
 }
 
-void enqueue_all(const StreamPtr& stream, const Graph& graph) {
-  for (const NodePtr& node : graph.in_order()) {
-    if (node->is_enabled) enqueue(stream, Action(node->action));
-  }
-}
-
 // The calling thread makes the choice, so it has to wait for the kernel that sets the condition.
 void enqueue_chosen(const StreamPtr& stream, const Action& action) {
   do {
@@ -132,7 +129,7 @@ void enqueue_chosen(const StreamPtr& stream, const Action& action) {
     const unsigned value = *reinterpret_cast<const unsigned*>(address_space().bytes_at(action.condition));
     const size_t chosen = action.choice == cudaGraphCondTypeSwitch ? value : value == 0;
     if (chosen >= action.children.size()) return;
-    enqueue_all(stream, *action.children[chosen]);
+    enqueue_nodes(stream, action.children[chosen]->in_order());
   } while (action.choice == cudaGraphCondTypeWhile);
 }
 
@@ -195,10 +192,24 @@ void enqueue(const StreamPtr& stream, const Action& action) {
   } else if (action.condition != 0) {
     enqueue_chosen(stream, action);
   } else if (!action.children.empty()) {
-    enqueue_all(stream, *action.children.front());
+    enqueue_nodes(stream, action.children.front()->in_order());
   } else if (action.event) {
     action.type == cudaGraphNodeTypeEventRecord ? record(stream, *action.event) : wait_in(stream, *action.event);
   }
+}
+
+void enqueue_nodes(const StreamPtr& stream, const std::vector<NodePtr>& nodes) {
+  if (observer) observer->graph_begins(*stream);
+  try {
+    for (const NodePtr& node : nodes) {
+      if (observer) observer->node_begins(*stream, *node);
+      if (node->is_enabled) enqueue(stream, Action(node->action));
+    }
+  } catch (...) {
+    if (observer) observer->graph_ends(*stream);
+    throw;
+  }
+  if (observer) observer->graph_ends(*stream);
 }
 
 void record(const StreamPtr& stream, Event& event) {
@@ -223,9 +234,9 @@ void synchronize(const StreamPtr& stream) {
   complete(stream);
 }
 
-void complete(const StreamPtr& stream) {
+void complete(const StreamPtr& stream, bool ends_with_staging) {
   wait_for(end_of(stream), Scope::stream);
-  if (observer) observer->host_waited(*stream);
+  if (observer) ends_with_staging ? observer->host_waited_for_staging(*stream) : observer->host_waited(*stream);
   after_wait(stream->context);
 }
 

@@ -71,6 +71,8 @@ struct Action {
 
 // Queues it, or adds it to the stream's capture.
 void enqueue(const StreamPtr& stream, const Action& action);
+// Each node must come after those that it depends on.
+void enqueue_nodes(const StreamPtr& stream, const std::vector<std::shared_ptr<Node>>& nodes);
 void record(const StreamPtr& stream, Event& event);
 void wait_in(const StreamPtr& stream, const Event& event);
 
@@ -79,7 +81,7 @@ void synchronize(const StreamPtr& stream);
 void synchronize(const Event& event);
 void synchronize(Context& context);
 // For a copy that is complete when it returns. Unlike the program's own waits, other streams' captures allow it.
-void complete(const StreamPtr& stream);
+void complete(const StreamPtr& stream, bool ends_with_staging = false);
 bool has_finished(const StreamPtr& stream);
 bool has_finished(const Event& event);
 // The same, for a call that captures allow.

@@ -115,8 +115,16 @@ class Transfer final : public Work {
     from_ = staged;
   }
 
+  Action as_node() {
+    if (observer) references_ = {observer->refers_to(to_.address, Reference::Purpose::destination)};
+    if (observer && from_.start) references_.push_back(observer->refers_to(from_.address, Reference::Purpose::source));
+    std::erase(references_, nullptr);
+    return {from_.start ? cudaGraphNodeTypeMemcpy : cudaGraphNodeTypeMemset, shared_from_this()};
+  }
+
   TaskPtr make_task() const override {
     install_fault_handler();
+    for (const auto& reference : references_) reference->follow();
     if (observer) {
       const Footprint source = from_.footprint(volume_);
       observer->transfers(to_.footprint(volume_), from_.start ? &source : nullptr);
@@ -181,6 +189,7 @@ class Transfer final : public Work {
   uint32_t value_ = 0;
   unsigned element_bytes_ = 1;
   std::vector<std::byte> snapshot_;
+  std::vector<std::shared_ptr<Reference>> references_;
 };
 
 void issue(const StreamPtr& stream, const std::shared_ptr<Transfer>& transfer, bool waits) {
@@ -190,8 +199,10 @@ void issue(const StreamPtr& stream, const std::shared_ptr<Transfer>& transfer, b
       fail_over(pointer, "{} is freed, or belongs to a graph that has not allocated it", pointer);
   }
   if (waits) refuse_capture_of(*stream, "a copy or fill that waits: use its Async form");
-  enqueue(stream, {transfer->from().start ? cudaGraphNodeTypeMemcpy : cudaGraphNodeTypeMemset, transfer});
-  if (waits) complete(stream);
+  if (stream->capture) return enqueue(stream, transfer->as_node());
+  const Side& from = transfer->from();
+  enqueue(stream, {from.start ? cudaGraphNodeTypeMemcpy : cudaGraphNodeTypeMemset, transfer});
+  if (waits) complete(stream, from.start && from.is_pageable() && transfer->to().kind == MemoryKind::device);
 }
 
 void check_direction(cudaMemcpyKind kind) {
@@ -204,12 +215,12 @@ void check_direction(cudaMemcpyKind kind) {
 Action action_for(const Copy& copy) {
   check_direction(copy.kind);
   if (copy.volume.is_empty()) fail(cudaErrorInvalidValue, "a node must copy at least a byte");
-  return {cudaGraphNodeTypeMemcpy, std::make_shared<Transfer>(copy)};
+  return std::make_shared<Transfer>(copy)->as_node();
 }
 
 Action action_for(const Fill& fill) {
   if (fill.volume.is_empty()) fail(cudaErrorInvalidValue, "a node must fill at least a byte");
-  return {cudaGraphNodeTypeMemset, std::make_shared<Transfer>(fill)};
+  return std::make_shared<Transfer>(fill)->as_node();
 }
 
 const Copy* copy_in(const Action& action) {
@@ -237,7 +248,7 @@ void perform(const Copy& copy, const StreamPtr& stream, Timing timing) {
   check_direction(copy.kind);
   const bool is_captured = timing == Timing::asynchronous && is_capturing(*stream);
   const auto transfer = std::make_shared<Transfer>(copy);
-  if (is_captured) return enqueue(stream, {cudaGraphNodeTypeMemcpy, transfer});
+  if (is_captured) return enqueue(stream, transfer->as_node());
 
   const Side &to = transfer->to(), &from = transfer->from();
   const bool may_be_staged = timing != Timing::synchronous && timing != Timing::reads_in_order;

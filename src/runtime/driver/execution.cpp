@@ -281,7 +281,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize, CUfu
   return driver_call([&] {
     const auto kernel = context_of_function(function).modules.kernel(function);
     if (blockSizeLimit < 0) fail(cudaErrorInvalidValue, "blockSizeLimit is {}", blockSizeLimit);
-    const int limit = std::min<int>(kernel->max_threads(), blockSizeLimit > 0 ? blockSizeLimit : INT_MAX);
+    const int limit = std::min<int>(kernel->max_threads_for_registers(), blockSizeLimit > 0 ? blockSizeLimit : INT_MAX);
     int &grid = required(minGridSize, "minGridSize") = 0, &block = required(blockSize, "blockSize") = 0;
     for (int whole = (limit + 31) / 32 * 32; whole > 0; whole -= 32) {
       const int threads = std::min(whole, limit);
