@@ -19,6 +19,7 @@ void describe_lambda(clang::TagDecl& tag);
 // Before code is made.
 void warn_as_asked(clang::Sema& sema, const std::vector<clang::Decl*>& declarations, const WarningRules& rules);
 void trust_casts(clang::ASTContext& context, const std::vector<clang::Decl*>& declarations);
+void widen_conversions(clang::ASTContext& context, const std::vector<clang::Decl*>& declarations);
 void hide_device_bodies(const std::vector<clang::FunctionDecl*>& used);  // See trap_device_calls.cpp.
 
 // After the device's code is made.

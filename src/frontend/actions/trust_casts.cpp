@@ -2,24 +2,15 @@
 // trusts the cast, so `*(float4*)&tile[1]` ends a kernel with cudaErrorMisalignedAddress on an H100.
 //
 // clang does not look through a unary plus, so one is put on the pointer.
-#include <clang/AST/DeclFriend.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-
 #include "frontend/actions/actions.hpp"
+#include "frontend/actions/code_visitor.hpp"
 
 namespace anywarp::frontend {
 namespace {
 
-class CastTruster : public clang::DynamicRecursiveASTVisitor {
+class CastTruster : public CodeVisitor {
  public:
   explicit CastTruster(clang::ASTContext& context) : context_(context) {}
-
-  bool TraverseDecl(clang::Decl* declaration) override {
-    const bool may_hold_code =
-        llvm::isa_and_nonnull<clang::DeclContext, clang::VarDecl, clang::FriendDecl>(declaration);
-    return !may_hold_code || declaration->isTemplated() || clang::DynamicRecursiveASTVisitor::TraverseDecl(declaration);
-  }
-  bool TraverseTypeLoc(clang::TypeLoc /*type*/, bool /*qualifier*/) override { return true; }
 
   bool VisitExplicitCastExpr(clang::ExplicitCastExpr* cast) override {
     clang::Expr* operand = cast->getSubExpr();

@@ -138,7 +138,10 @@ class Round final : clang::ASTFrontendAction, Unit {
     }
 
     if (compiler_.getLangOpts().CUDA) warn_as_asked(sema, declarations_->all(), request_.warnings);
-    if (is_device && !report_.failure) trust_casts(sema.Context, declarations_->all());
+    if (is_device && !report_.failure) {
+      trust_casts(sema.Context, declarations_->all());
+      widen_conversions(sema.Context, declarations_->all());
+    }
     if (report_.failure) return;
     if (precompiles()) return write_header(sema);
     if (!finish_) return;
@@ -246,6 +249,8 @@ std::unique_ptr<clang::CompilerInvocation> invocation_of(const Request& request,
   invocation->getLangOpts().CompilingPCH = request.goal == Goal::precompiled_header;
   invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(request.source);
   invocation->getCodeGenOpts().DiscardValueNames = !request.for_checking;
+  // Else a constant that does not fit is poison before convert_as_hardware sees it.
+  if (invocation->getLangOpts().CUDAIsDevice) invocation->getCodeGenOpts().StrictFloatCastOverflow = false;
   invocation->getCodeGenOpts().DisableFree = false;
   if (invocation->getLangOpts().CUDA && !invocation->getLangOpts().CUDAIsDevice)
     invocation->getCodeGenOpts().CudaGpuBinaryFileName = placeholder_file;

@@ -11,14 +11,22 @@ void convert_as_hardware(llvm::Module& module) {
   // By whether it is from double, to 64 bits, and signed.
   constexpr ID conversions[2][2][2] = {{{nvvm_f2ui_rz, nvvm_f2i_rz}, {nvvm_f2ull_rz, nvvm_f2ll_rz}},
                                        {{nvvm_d2ui_rz, nvvm_d2i_rz}, {nvvm_d2ull_rz, nvvm_d2ll_rz}}};
-  for (llvm::CastInst* cast : all_of_kind<llvm::CastInst>(module)) {
-    const llvm::Type* from = cast->getSrcTy();
-    if (!llvm::isa<llvm::FPToSIInst, llvm::FPToUIInst>(cast) || !(from->isFloatTy() || from->isDoubleTy())) continue;
-    const unsigned bits = cast->getDestTy()->getIntegerBitWidth();
-    if (bits > 64) continue;
+  for (llvm::IntrinsicInst* cast : all_of_kind<llvm::IntrinsicInst>(module)) {
+    // clang has been told to write these in place of casts.
+    const bool is_signed = cast->getIntrinsicID() == fptosi_sat;
+    if (!is_signed && cast->getIntrinsicID() != fptoui_sat) continue;
+    llvm::Value* operand = cast->getOperand(0);
+    const llvm::Type* from = operand->getType();
+    const unsigned bits = cast->getType()->getScalarSizeInBits();
     llvm::IRBuilder<> builder(cast);
-    const ID conversion = conversions[from->isDoubleTy()][bits > 32][llvm::isa<llvm::FPToSIInst>(cast)];
-    replace(cast, builder.CreateTrunc(builder.CreateIntrinsic(conversion, {cast->getOperand(0)}), cast->getDestTy()));
+    if (bits > 64 || !(from->isFloatTy() || from->isDoubleTy())) {
+      // There is no instruction for these, and LLVM can spell out only a plain cast.
+      const auto plain = is_signed ? llvm::Instruction::FPToSI : llvm::Instruction::FPToUI;
+      if (!llvm::isa<llvm::Constant>(operand)) replace(cast, builder.CreateCast(plain, operand, cast->getType()));
+      continue;
+    }
+    const ID conversion = conversions[from->isDoubleTy()][bits > 32][is_signed];
+    replace(cast, builder.CreateTrunc(builder.CreateIntrinsic(conversion, {operand}), cast->getType()));
   }
 }
 

@@ -7,6 +7,8 @@
 namespace anywarp::frontend {
 namespace {
 
+constexpr uint64_t widest_access = 16, longest_copy = 128;
+
 // The type of what a pointer points to, where the code shows it.
 llvm::Type* pointee_of(llvm::Value* pointer) {
   if (auto* local = llvm::dyn_cast<llvm::AllocaInst>(pointer)) return local->getAllocatedType();
@@ -31,8 +33,9 @@ void copy_vectors_whole(llvm::Module& module) {
   for (llvm::MemCpyInst* copy : all_of_kind<llvm::MemCpyInst>(module)) {
     const auto* length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
     const uint64_t bytes = length ? length->getZExtValue() : 0;
-    if (!llvm::is_contained({4U, 8U, 16U, 32U, 64U}, bytes)) continue;
-    const llvm::Align alignment(std::min<uint64_t>(bytes, 16));
+    const uint64_t piece = std::min(bytes, widest_access);
+    if (piece < 4 || !llvm::isPowerOf2_64(piece) || bytes % piece != 0 || bytes > longest_copy) continue;
+    const llvm::Align alignment(piece);
     llvm::Type* element = element_of(*copy);
     if (!element || std::min(copy->getDestAlign().valueOrOne(), copy->getSourceAlign().valueOrOne()) < alignment)
       continue;
@@ -40,12 +43,19 @@ void copy_vectors_whole(llvm::Module& module) {
     const auto is_local = [](llvm::Value* pointer) {
       return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer));
     };
-    const unsigned count = bytes * 8 / element->getPrimitiveSizeInBits();
+    const unsigned count = piece * 8 / element->getPrimitiveSizeInBits();
     if (count == 0 || (is_local(copy->getRawDest()) && is_local(copy->getRawSource()))) continue;
     llvm::IRBuilder<> builder(copy);
     llvm::Type* type = count == 1 ? element : llvm::FixedVectorType::get(element, count);
-    builder.CreateAlignedStore(builder.CreateAlignedLoad(type, copy->getRawSource(), alignment, copy->isVolatile()),
-                               copy->getRawDest(), alignment, copy->isVolatile());
+    const auto at = [&](llvm::Value* start, uint64_t offset) {
+      return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), start, offset);
+    };
+    llvm::SmallVector<llvm::Value*> values;
+    for (uint64_t offset = 0; offset < bytes; offset += piece)
+      values.push_back(
+          builder.CreateAlignedLoad(type, at(copy->getRawSource(), offset), alignment, copy->isVolatile()));
+    for (const auto [index, value] : llvm::enumerate(values))
+      builder.CreateAlignedStore(value, at(copy->getRawDest(), index * piece), alignment, copy->isVolatile());
     copy->eraseFromParent();
   }
 }
