@@ -1,6 +1,5 @@
 """Python runs this at its start under anywarp, which puts this folder on PYTHONPATH. It must parse in any Python."""
 
-import os
 import sys
 
 
@@ -8,9 +7,8 @@ def _run_the_hidden_one():
     # type: () -> None
     from importlib import machinery, util
 
-    here = os.path.dirname(os.path.abspath(__file__))
-    folders = [folder for folder in sys.path if not os.path.isdir(os.path.join(folder or ".", "anywarp", "pytorch"))]
-    spec = machinery.PathFinder.find_spec("sitecustomize", [folder for folder in folders if folder != here])
+    others = [folder for folder in sys.path if not folder.endswith("share/anywarp/python")]
+    spec = machinery.PathFinder.find_spec("sitecustomize", others)
     if spec and spec.loader:
         spec.loader.exec_module(util.module_from_spec(spec))
 

@@ -68,7 +68,11 @@ class _AdaptingLoader:
         module.__loader__ = module.__spec__.loader = self._loader
         _run_step(BEFORE, module)
         self._loader.exec_module(module)
-        _run_step(AFTER, module)
+        try:
+            _run_step(AFTER, module)
+        except (AttributeError, KeyError) as error:
+            package = module.__name__.partition(".")[0]
+            print(f"anywarp: this version of {package} is not supported on the CPU: {error}", file=sys.stderr)
 
 
 class _ReplacingLoader:

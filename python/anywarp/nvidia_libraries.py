@@ -40,8 +40,9 @@ def supply(soname: str, name: str | None = None) -> None:
     """`name` is that of the library to lead to, if the soname does not tell."""
     import _ctypes
 
-    from anywarp import installation
+    from anywarp import installation, runtime
 
+    runtime.library()
     own = own_library(name or _name_of(soname) or "")
     if own and soname == "libcuda.so.1":
         _ctypes.dlopen(own, os.RTLD_NOW)

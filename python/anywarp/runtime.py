@@ -8,12 +8,15 @@ import os
 import sys
 import sysconfig
 from collections.abc import Sequence
+from pathlib import Path
 
 from anywarp import installation
 
 # A finding names the lines that called these, and not their own.
 _FRAMEWORKS = ("torch", "triton", "cupy", "cupyx", "numba", "numba_cuda", "cuda", "tinygrad")
 _RUNNERS = ("_pytest", "pytest", "pluggy", "IPython", "ipykernel")
+
+_NEEDED_LIBSTDCXX = b"GLIBCXX_3.4.30"
 
 
 class Attribute(enum.IntEnum):
@@ -44,7 +47,7 @@ def _offer_script_lines(runtime: ctypes.CDLL) -> None:
     own = [os.path.join(standard, name) for name in os.listdir(standard) if not name.endswith("-packages")]
     installed = [os.path.join(folder, name, "") for folder in sys.path for name in _FRAMEWORKS + _RUNNERS]
     scripts = os.path.join(sysconfig.get_path("scripts"), "")
-    for start in ["<frozen ", scripts, f"{installation.PACKAGE}/", *own, *filter(os.path.isdir, installed)]:
+    for start in ["<frozen ", "<string>", scripts, f"{installation.PACKAGE}/", *own, *filter(os.path.isdir, installed)]:
         walker.anywarp_skip_files(os.fsencode(start))
     runtime.anywarp_set_script_walker(walker.anywarp_walk_script)
     atexit.register(runtime.anywarp_set_script_walker, None)
@@ -52,6 +55,10 @@ def _offer_script_lines(runtime: ctypes.CDLL) -> None:
 
 @functools.cache
 def library() -> ctypes.CDLL:
+    # A process has one libstdc++, and conda's packages need conda's, which is newer than the machine's.
+    environments = Path(sys.base_prefix, "lib/libstdc++.so.6")
+    if environments.exists() and _NEEDED_LIBSTDCXX in environments.read_bytes():
+        ctypes.CDLL(str(environments))
     runtime = ctypes.CDLL(str(installation.library("runtime")))
     runtime.cudaGetErrorName.restype = runtime.cudaGetErrorString.restype = ctypes.c_char_p
     if installation.tool():

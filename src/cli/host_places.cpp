@@ -24,6 +24,8 @@ using Frames = std::map<std::string, Frame>;
 constexpr std::string_view foreign_objects =
     "libanywarp_* libc.so* libstdc++.so* ld-linux* python python[23]* libpython* _ctypes.* libffi* libtorch* libc10*";
 
+constexpr std::string_view foreign_packages = "*/cupy/*.so */cupy_backends/*.so */cuda/bindings/*.so */cuda/core/*.so";
+
 bool is_script_line(const std::string& frame) { return frame[frame.rfind(' ') + 1] == ':'; }
 
 // llvm-symbolizer answers each address with two lines for each inlined function, and then an empty one.
@@ -70,7 +72,8 @@ Frames symbolise_all(const std::vector<report::Finding>& findings) {
         known[frame].places = {{object, static_cast<uint32_t>(std::stoul(frame.substr(object.size() + 2)))}};
       continue;
     }
-    const bool is_foreign = matches_any(fs::path(object).filename(), foreign_objects);
+    const bool is_foreign =
+        matches_any(fs::path(object).filename(), foreign_objects) || matches_any(object, foreign_packages);
     if (!is_foreign && fs::exists(object)) symbolise(object, frames, known);
   }
   return known;

@@ -38,7 +38,7 @@ fs::path existing(fs::path path) {
 }
 
 Words device_description() {
-  void* runtime = dlopen(installation::runtime_library().c_str(), RTLD_LAZY);
+  void* runtime = dlopen((installation::runtime_library().string() + ".1").c_str(), RTLD_LAZY);
   void* describe = runtime ? dlsym(runtime, "anywarp_describe_device") : nullptr;
   if (!describe) throw Error("{}", dlerror());
   return split(reinterpret_cast<const char* (*)()>(describe)(), '\n');

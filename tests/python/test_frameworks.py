@@ -79,6 +79,7 @@ def test_other_frameworks(suite):
 def test_overruns_in_other_frameworks(suite):
     reports = failures(suite("check", "other_frameworks.py", status=66), "other_frameworks.py")
     assert "element 31 of a float32 array of shape (31,)" in reports["test_bad_cupy"]
+    assert "x[threadIdx.x] *= 2" in reports["test_bad_cupy"] and ".cpp" not in reports["test_bad_cupy"]
     assert "element 30 of an int16 array of shape (30,)" in reports["test_bad_numba"]
     assert place("other_frameworks.py", "numba") in reports["test_bad_numba"]
     assert "element 31 of a tinygrad buffer of 124 bytes" in reports["test_bad_tinygrad"]

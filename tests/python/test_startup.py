@@ -61,3 +61,11 @@ def test_an_old_cupy_is_refused_in_one_line(python, tmp_path):
     (tmp_path / "cupy/_version.py").write_text("__version__ = '13.6.0'")
     result = python("exec", "-c", "import cupy", cwd=tmp_path, status=1)
     assert result.stderr.endswith("ImportError: anywarp: CuPy 13.6.0 is not supported, only 14.x\n")
+
+
+def test_an_unknown_triton_is_imported_with_one_line(python, tmp_path):
+    (tmp_path / "triton/backends/nvidia").mkdir(parents=True)
+    for file in ("__init__.py", "backends/nvidia/compiler.py"):
+        (tmp_path / "triton" / file).write_text("")
+    result = python("exec", "-c", "import triton.backends.nvidia.compiler", cwd=tmp_path)
+    assert result.stderr.startswith("anywarp: this version of triton is not") and result.stderr.count("\n") == 1

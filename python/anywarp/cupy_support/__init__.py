@@ -1,13 +1,15 @@
 """CuPy's wheel runs as it is, but for the five modules that hold a copy of NVIDIA's runtime. These replace them."""
 
+import contextlib
 import inspect
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Annotated, Any, NoReturn
 
 from anywarp import Unsupported, cython_exports, installation, runtime
@@ -116,9 +118,16 @@ def _name_arrays(arguments: tuple[Any, ...]) -> None:
 
 
 def adapt(cupy: Any) -> None:
-    """A pool rounds sizes up and packs arrays together, which would hide an overrun from check."""
-    if installation.tool() != "check":
-        return
+    if installation.tool():
+        # A report quotes the source of a kernel, which CuPy would delete.
+        kept = contextlib.nullcontext(os.environ["CUPY_CACHE_DIR"])
+        cupy.cuda.compiler.tempfile = SimpleNamespace(**vars(tempfile) | {"TemporaryDirectory": lambda: kept})
+    if installation.tool() == "check":
+        _keep_arrays_apart(cupy)
+
+
+def _keep_arrays_apart(cupy: Any) -> None:
+    """A pool rounds sizes up and packs arrays together, which would hide an overrun."""
     set_allocator = cupy.cuda.set_allocator
     set_allocator(None)
 

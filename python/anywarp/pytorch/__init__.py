@@ -47,6 +47,8 @@ def adapt(torch: ModuleType) -> None:
     vars(torch.cuda)["_device_count_nvml"] = lambda: -1
     torch.backends.cudnn.is_acceptable = lambda tensor: False  # Without its warning.
     if plugin:
-        from anywarp.pytorch import operators
+        from anywarp.pytorch import bindings, operators
 
+        if not Path(torch.__path__[0], "lib", build.REPLACED[0]).exists():
+            bindings.allow_storages()
         operators.register()

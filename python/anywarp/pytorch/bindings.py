@@ -4,6 +4,7 @@ import ctypes
 import enum
 import functools
 import os
+import re
 import sys
 import types
 import uuid
@@ -143,7 +144,7 @@ def _memory(native: Any) -> dict[str, object]:
 
 def _missing(name: str) -> object:
     """For the CPU build: in the CUDA build these are there, and fail by name."""
-    if not name.startswith("_cuda_"):
+    if not re.match(r"_cuda_[a-z]", name):
         raise AttributeError(f"module 'torch._C' has no attribute {name!r}")
 
     def refuse(*_: object, **__: object) -> None:
@@ -168,3 +169,18 @@ def supply(native: Any) -> None:
         size, strides, dtype=dtype, device="cuda"
     )
     names.update(_cudart=_cudart(native), _nvtx=_nvtx(), __getattr__=_missing)
+
+
+def allow_storages() -> None:
+    """The CPU build makes none on a CUDA device, which torch.load needs."""
+    construct = torch.UntypedStorage.__new__
+
+    def on_any_device(kind: type, *arguments: Any, **options: Any) -> Any:
+        device = options.get("device")
+        if device is None or "allocator" in options or torch.device(device).type != "cuda":
+            return construct(kind, *arguments, **options)
+        contents = arguments[0] if arguments else options.get("size", 0)
+        make = torch.empty if isinstance(contents, int) else torch.tensor
+        return make(contents, dtype=torch.uint8, device=device).untyped_storage()
+
+    torch.UntypedStorage.__new__ = on_any_device

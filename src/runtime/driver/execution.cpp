@@ -217,6 +217,9 @@ CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attrib, CUfunction 
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attrib, int value) {
+  // Triton tries a later driver's attribute first, and expects this.
+  constexpr int shared_memory_mode = 17;
+  if (int{attrib} == shared_memory_mode) return CUDA_ERROR_INVALID_VALUE;
   return forward_for(function, cudaFuncSetAttribute, function, static_cast<cudaFuncAttribute>(attrib), value);
 }
 

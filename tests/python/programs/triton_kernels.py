@@ -35,6 +35,13 @@ def product(a, b, out, depth):
 
 
 @triton.jit
+def deep_product(a, b, out):
+    rows = tl.arange(0, 64)
+    at = rows[:, None] * 256 + tl.arange(0, 256)[None, :]
+    tl.store(out + rows[:, None] * 64 + rows[None, :], tl.dot(tl.load(a + at), tl.load(b + at).T))
+
+
+@triton.jit
 def mathematics(source, out):
     x = tl.load(source + tl.arange(0, 32))
     tl.store(out + tl.arange(0, 32), libdevice.asin(x) + libdevice.rint(x * 4) + libdevice.isnan(x))
@@ -66,6 +73,13 @@ def test_product_through_descriptors():
     assert_close(out, a.float() @ b.float(), atol=1e-3, rtol=1e-3)
     for instruction in ("wgmma", "cp.async.bulk.tensor"):
         assert (instruction in kernel.asm["ptx"]) == (torch.cuda.get_device_capability() == (9, 0))
+
+
+def test_much_shared_memory_brings_no_message(capfd):
+    a, b = (torch.ones(64, 256, device="cuda").half() for _ in "ab")
+    out = torch.empty(64, 64, device="cuda")
+    assert deep_product[(1,)](a, b, out).metadata.shared > 48 << 10
+    assert out.unique().tolist() == [256] and capfd.readouterr().err == ""
 
 
 def test_libdevice():
