@@ -29,6 +29,7 @@ def seconds(command: list[str], folder: str, env: dict[str, str] | None = None) 
 
 
 def main() -> None:
+    os.environ["TORCH_NO_COMPILER_WRAPPER"] = "1"  # No ccache.
     with tempfile.TemporaryDirectory() as folder:
         # With no bindings, there is little to build besides the kernel's file.
         text = f"#include <torch/types.h>\n#include <cuda.h>\n#include <cuda_runtime.h>\n{KERNEL}"
@@ -39,8 +40,7 @@ def main() -> None:
         command = shlex.split(
             subprocess.check_output(["ninja", "-t", "commands", "cuda.cuda.o"], cwd=folder, text=True)
         )
-        toolkit = str(Path(command[0]).parent.parent)
-        theirs = [word.replace(toolkit, str(Path(sys.argv[1]).parent.parent)) for word in command]
+        theirs = [word.replace(os.environ["CUDA_HOME"], str(Path(sys.argv[1]).parent.parent)) for word in command]
         peer = seconds(theirs, folder, {"PATH": os.defpath})
     print(f"the first edit: anywarp {own:.1f} s, nvcc {peer:.1f} s, a ratio of {own / peer:.2f}")
 
