@@ -1,7 +1,7 @@
 # It holds the wheel, and so carries its compiler too. From the root of the repository:
 #
 #   pip wheel --no-deps --wheel-dir build/wheel .
-#   rattler-build build --recipe packaging/conda --channel conda-forge --output-dir build/conda
+#   rattler-build build --recipe packaging/conda --channel conda-forge --output-dir build/conda --variant python=3.13
 package:
   name: anywarp
   version: 0.1.0
