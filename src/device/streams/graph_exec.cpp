@@ -69,6 +69,13 @@ GraphExec::GraphExec(Graph& source, bool frees_on_launch) : frees_on_launch_(fre
 
 void GraphExec::launch(const StreamPtr& stream) {
   refuse_capture_of(*stream, "the launch of a graph");
+  std::vector<const Action*> copies;
+  visit_graphs(*graph_, [&](const Graph& each) {
+    for (const NodePtr& node : each.nodes) {
+      if (node->is_enabled && node->action.type == cudaGraphNodeTypeMemcpy) copies.push_back(&node->action);
+    }
+  });
+  const bool waits = !stage_sources(copies);
   // Launches of one graph never overlap.
   if (latest_launch_) wait_in(stream, *latest_launch_);
   prepare_memory(*graph_, stream, frees_on_launch_);
@@ -76,8 +83,7 @@ void GraphExec::launch(const StreamPtr& stream) {
   enqueue_nodes(stream, order_);
   latest_launch_ = std::make_shared<Event>(Event{.context = &stream->context});
   record(stream, *latest_launch_);
-  const auto needs_host = [](const NodePtr& node) { return node->is_enabled && is_host_copy(node->action); };
-  if (std::ranges::any_of(order_, needs_host)) complete(stream);
+  if (waits) complete(stream);
 }
 
 std::optional<Mismatch> GraphExec::update(const Graph& source) {

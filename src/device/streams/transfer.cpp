@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <variant>
 
 #include "anywarp/api/memory.h"
@@ -27,6 +28,7 @@ struct Side {
   uint64_t address = 0;            // The program's.
   bool is_freed = false;           // Though a graph or a queued free still holds its bytes.
   bool is_read_only = false;
+  int device = 0;
 
   Footprint footprint(const Volume& volume) const {
     return {address, volume.width, volume.height, volume.depth, row_pitch, slice_pitch};
@@ -66,6 +68,7 @@ Side locate(const Pitched& place, const Volume& volume, const char* role, bool m
               address - allocation->address, role, allocation->bytes);
   }
   side.kind = allocation->kind;
+  side.device = allocation->device;
   side.is_freed = allocation->is_freed;
   side.is_read_only = side.kind == MemoryKind::registered && (allocation->flags & cudaHostRegisterReadOnly);
   // The host's view has its pages already, unless an observer closes them.
@@ -116,20 +119,29 @@ class Transfer final : public Work {
   }
 
   Action as_node() {
-    if (observer) references_ = {observer->refers_to(to_.address, Reference::Purpose::destination)};
-    if (observer && from_.start) references_.push_back(observer->refers_to(from_.address, Reference::Purpose::source));
-    std::erase(references_, nullptr);
+    if (observer) destination_reference_ = observer->refers_to(to_.address, Reference::Purpose::destination);
+    if (observer && from_.start) source_reference_ = observer->refers_to(from_.address, Reference::Purpose::source);
     return {from_.start ? cudaGraphNodeTypeMemcpy : cudaGraphNodeTypeMemset, shared_from_this()};
+  }
+
+  // The next task copies what the source holds now.
+  void stage() const {
+    staged_.reset();
+    if (source_reference_) source_reference_->follow();
+    staged_ = std::make_shared<Transfer>(*this);
+    staged_->take_snapshot_of_source();
   }
 
   TaskPtr make_task() const override {
     install_fault_handler();
-    for (const auto& reference : references_) reference->follow();
+    const std::shared_ptr<const Transfer> staged = std::exchange(staged_, nullptr);
+    if (destination_reference_) destination_reference_->follow();
+    if (source_reference_ && !staged) source_reference_->follow();
     if (observer) {
       const Footprint source = from_.footprint(volume_);
       observer->transfers(to_.footprint(volume_), from_.start ? &source : nullptr);
     }
-    return std::make_shared<Run>(share(this));
+    return std::make_shared<Run>(staged ? staged : share(this));
   }
 
   const std::variant<Copy, Fill> request;
@@ -189,7 +201,8 @@ class Transfer final : public Work {
   uint32_t value_ = 0;
   unsigned element_bytes_ = 1;
   std::vector<std::byte> snapshot_;
-  std::vector<std::shared_ptr<Reference>> references_;
+  std::shared_ptr<Reference> destination_reference_, source_reference_;
+  mutable std::shared_ptr<Transfer> staged_;
 };
 
 void issue(const StreamPtr& stream, const std::shared_ptr<Transfer>& transfer, bool waits) {
@@ -202,7 +215,10 @@ void issue(const StreamPtr& stream, const std::shared_ptr<Transfer>& transfer, b
   if (stream->capture) return enqueue(stream, transfer->as_node());
   const Side& from = transfer->from();
   enqueue(stream, {from.start ? cudaGraphNodeTypeMemcpy : cudaGraphNodeTypeMemset, transfer});
-  if (waits) complete(stream, from.start && from.is_pageable() && transfer->to().kind == MemoryKind::device);
+  const Side& to = transfer->to();
+  if (waits)
+    complete(stream,
+             from.start && from.is_pageable() && to.kind == MemoryKind::device && to.device == stream->context.device);
 }
 
 void check_direction(cudaMemcpyKind kind) {
@@ -233,9 +249,17 @@ const Fill* fill_in(const Action& action) {
   return transfer ? std::get_if<Fill>(&transfer->request) : nullptr;
 }
 
-bool is_host_copy(const Action& action) {
-  const auto* transfer = dynamic_cast<const Transfer*>(action.work.get());
-  return transfer && transfer->from().start && transfer->needs_host();
+bool stage_sources(std::span<const Action* const> copies) {
+  std::vector<const Transfer*> from_pageable;
+  for (const Action* action : copies) {
+    const auto& transfer = dynamic_cast<const Transfer&>(*action->work);
+    if (transfer.needs_host()) return false;
+    if (!transfer.from().is_pageable()) continue;
+    if (copy_in(*action)->volume.bytes() > most_staged_bytes) return false;
+    from_pageable.push_back(&transfer);
+  }
+  for (const Transfer* transfer : from_pageable) transfer->stage();
+  return true;
 }
 
 bool copies_pageable_memory(const Action& action) {

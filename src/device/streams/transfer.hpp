@@ -1,6 +1,8 @@
 // Copies and fills of up to three dimensions. Large ones are shared among the workers.
 #pragma once
 
+#include <span>
+
 #include "anywarp/api/copy.h"
 #include "device/streams/stream.hpp"
 
@@ -53,8 +55,9 @@ const Copy* copy_in(const Action& action);
 const Fill* fill_in(const Action& action);
 
 bool copies_pageable_memory(const Action& action);
-// To pageable memory, or from host to host: the thread that starts such a copy waits for it.
-bool is_host_copy(const Action& action);
+// Before a graph with these copies is launched: a GPU reads pageable memory within that call. False if the call has to
+// wait for the graph instead, since a source is large, or a copy goes to pageable memory or from host to host.
+bool stage_sources(std::span<const Action* const> copies);
 
 // These wait when a GPU's runtime would, which depends on the kinds of memory as well as on `timing`.
 void perform(const Copy& copy, const StreamPtr& stream, Timing timing);
