@@ -48,4 +48,4 @@ int main() {
        [](int* host, cudaStream_t stream) { CHECK(cudaMemcpyAsync(host, digits(), sizeof(int), down, stream)); });
 }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
