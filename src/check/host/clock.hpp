@@ -5,7 +5,7 @@
 // own chain: whoever knows that moment knows all that the clock then held, and most joins need no look at the rest.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <vector>
 
@@ -24,20 +24,22 @@ class Clock {
   explicit Clock(uint64_t chain) : tip_{chain, 0} {}
 
   Moment tip() const { return tip_; }
-  bool knows(Moment moment) const { return moment.time <= floor_ || moment.time <= times_.of(moment.chain); }
+  bool knows(Moment moment) const {
+    return moment.time <= floor_ || (moment.chain == tip_.chain && moment.time <= tip_.time) ||
+           moment.time <= times_.of(moment.chain);
+  }
 
-  void tick() { times_.advance(tip_.chain, tip_.time = ++latest_time); }
+  void tick() { tip_.time = ++latest_time; }
 
   void join(const Clock& other) {
     if (knows(other.tip_)) return;
     const bool is_behind = other.knows(tip_);
     if (is_behind) {
       times_ = other.times_;
-    } else if (knows(other.base_)) {
-      times_.advance(other.tip_.chain, other.tip_.time);
-    } else {
+    } else if (!knows(other.base_)) {
       times_.join(other.times_);
     }
+    times_.advance(other.tip_.chain, other.tip_.time);
     tick();
     base_ = is_behind ? other.tip_ : tip_;
   }
@@ -54,7 +56,7 @@ class Clock {
 
   static inline uint64_t latest_time = 0;
 
-  VectorClock times_;
+  VectorClock times_;  // Without the tip, so that a tick allocates nothing.
   Moment tip_;
   Moment base_;         // Since then, only its own chain has advanced.
   uint64_t floor_ = 0;  // It knows all up to this time.
@@ -86,7 +88,7 @@ class Unawaited {
   }
 
  private:
-  std::map<uint64_t, std::deque<std::pair<uint64_t, Item>>> by_chain_;
+  std::map<uint64_t, std::list<std::pair<uint64_t, Item>>> by_chain_;
   Clock seen_;
 };
 

@@ -4,6 +4,7 @@
 // that knows, so the clocks of streams leave it out. While a graph runs, each chain of its nodes counts as a stream.
 #pragma once
 
+#include <deque>
 #include <set>
 #include <variant>
 
