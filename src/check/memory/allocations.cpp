@@ -47,6 +47,10 @@ void Region::advance_written_until() {
                       : start + written->find(std::max(written_until, allocation.address) - start, end - start, false);
 }
 
+void Region::trust_host() {
+  if (allocation.is_host_visible && written) mark_written(allocation.address, allocation.bytes);
+}
+
 void Region::note_host_writes() {
   if (!allocation.is_host_visible || allocation.is_written) return;
   const uint64_t page_bytes = getpagesize();

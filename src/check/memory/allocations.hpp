@@ -39,6 +39,7 @@ struct Region {
   void mark_written(uint64_t address, uint64_t bytes);
   // The host's writes show only by the page: one that anything has touched is taken to be written.
   void note_host_writes();
+  void trust_host();
   void advance_written_until();
 };
 

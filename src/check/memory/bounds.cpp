@@ -54,8 +54,14 @@ uint32_t affordable_gap(const ptx::Kernel& kernel, uint32_t dynamic_bytes) {
 void Reached::add(const RegionPtr& region) {
   const std::lock_guard lock(mutex_);
   if (!regions_.insert(region).second) return;
-  region->note_host_writes();
+  trusts_host_ ? region->trust_host() : region->note_host_writes();
   region->advance_written_until();
+}
+
+void Reached::trust_host() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(trusts_host_, true)) return;
+  for (const RegionPtr& region : regions_) region->trust_host();
 }
 
 std::map<uint64_t, Target*> list_shared_variables(const engine::Launch& launch, std::deque<Target>& targets) {

@@ -18,12 +18,15 @@ class Reached {
  public:
   explicit Reached(Allocations& allocations) : allocations(allocations) {}
   void add(const RegionPtr& region);
+  // The launch waits, so the host may write any of its own memory meanwhile.
+  void trust_host();
 
   Allocations& allocations;
 
  private:
   std::mutex mutex_;
   std::set<RegionPtr> regions_;
+  bool trusts_host_ = false;
 };
 
 class Bounds {

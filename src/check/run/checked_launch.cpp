@@ -16,10 +16,12 @@ using engine::Standing;
 // A launch that waits lets the host and other launches run.
 class TurnTaking final : public engine::Surroundings {
  public:
-  TurnTaking(engine::Surroundings& real, Worker& worker, const std::atomic<uint64_t>& launches_started)
-      : real_(real), worker_(worker), launches_started_(launches_started) {}
+  TurnTaking(engine::Surroundings& real, Worker& worker, Reached& reached,
+             const std::atomic<uint64_t>& launches_started)
+      : real_(real), worker_(worker), reached_(reached), launches_started_(launches_started) {}
 
   Outlook report(Standing standing, Outlook known) override {
+    if (standing != Standing::working) reached_.trust_host();
     const uint64_t before = launches_started_;
     const Outlook outlook = real_.report(standing, known);
     if (standing >= Standing::repeating || launches_started_ != before) worker_.forget_global_accesses();
@@ -30,6 +32,7 @@ class TurnTaking final : public engine::Surroundings {
  private:
   engine::Surroundings& real_;
   Worker& worker_;
+  Reached& reached_;
   const std::atomic<uint64_t>& launches_started_;
 };
 
@@ -145,7 +148,7 @@ class CheckedLaunch final : public engine::Executable {
                                              engine::Workspace& workspace) const {
     if (trial_) take_back_trial();
     Worker& worker = add_worker(&setting_.sink);
-    TurnTaking turns(*launch.surroundings, worker, setting_.launches_started);
+    TurnTaking turns(*launch.surroundings, worker, reached_, setting_.launches_started);
     std::optional<engine::Fault> fault = run_as(worker, launch, blocks, turns, *launch.overlap, workspace);
     if (fault) worker.report_fault(*fault);
     worker.finish();

@@ -292,6 +292,21 @@ CASE(host_reads_the_answer_before_the_flag, "stream-race") {
   if (!bug) std::fprintf(stderr, "%d\n", earlier[31]);
 }
 
+static __global__ void serve(volatile int* flag, const int* question, int* answer) {
+  while (*flag == 0) continue;
+  __threadfence_system();
+  *answer = *question;
+}
+CASE(host_fills_a_fresh_page_while_a_kernel_waits, "none") {
+  int* box = nullptr;
+  cudaMallocManaged(&box, 1 << 16);
+  box[0] = 0;
+  serve<<<1, 1>>>(box, box + 5000, box + 1);
+  box[5000] = 21;
+  __atomic_store_n(box, 1, __ATOMIC_RELEASE);
+  cudaFree(box);
+}
+
 CASE(host_polls_a_flag_by_copies, "none") {
   Array<int> answer(1), flag(1);
   Stream worker, poller;
