@@ -126,4 +126,6 @@ def refusals_alone(installed: Installed) -> Path:
 
 
 def companions() -> list[Path]:
-    return [_named_like(Path(name)) for name in REPLACED[1:]]
+    """They lead to the plug-in: an extension that was linked with the CUDA build's may need only one of them."""
+    first = str(_named_like(Path(REPLACED[0])))
+    return [installation.build_library(name, "", "-Xlinker", f"-soname={name}", first) for name in REPLACED[1:]]

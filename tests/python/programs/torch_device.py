@@ -1,5 +1,6 @@
 """PyTorch's "cuda" device. Needs two."""
 
+import ctypes
 import gc
 import io
 import os
@@ -14,6 +15,10 @@ def test_no_library_of_nvidias_is_loaded():
     with open("/proc/self/maps") as maps:
         files = {line.split()[-1] for line in maps}
     assert not [f for f in files if "/nvidia/" in f or "/usr/local/cuda" in f or f.endswith("lib/libtorch_cuda.so")]
+
+
+def test_an_extension_may_need_only_libc10_cuda():
+    assert ctypes.CDLL("libc10_cuda.so")._ZN3c104cuda12device_countEv() & 0xFF == 2
 
 
 def test_devices():
