@@ -23,6 +23,7 @@ command_needs=(
   "has_program ninja             | ninja-build      | ninja"
   "has_header fmt/core.h         | libfmt-dev       | fmt<11"
   "has_header nlohmann/json.hpp  | nlohmann-json3-dev | nlohmann_json"
+  "has_header xxhash.h           | libxxhash-dev    | xxhash"
 )
 cpu_needs=(
   "has_program clang-$llvm       | clang-$llvm      | clangxx=$llvm clang=$llvm"
@@ -32,7 +33,6 @@ cpu_needs=(
   "has_llvm_file lib/libclang-cpp.so | libclang-cpp$llvm-dev | libclang-cpp=$llvm"
   "has_llvm_file lib/libomp.so   | libomp-$llvm-dev | llvm-openmp"
   "has_header sleef.h            | libsleef-dev     | sleef"
-  "has_header xxhash.h           | libxxhash-dev    | xxhash"
   "has_header openblas_config.h  | libopenblas-dev  | openblas"
   "has_header kissfft/kissfft.hh | libkissfft-dev   |"
   "has_pip                       | python3-pip      | python pip"

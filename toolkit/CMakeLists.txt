@@ -67,3 +67,5 @@ foreach(header thrust/device_vector.h thrust/host_vector.h thrust/sort.h)
 endforeach()
 # No profiler listens to the range around each algorithm, and its header takes time to compile.
 patch_cccl(cuda/__nvtx/nvtx.h "#if __has_include(<nvtx3/nvToolsExt.h>) &&" "#if 0 &&")
+# Our nvtx3.hpp includes this, and must also serve a project that brings another version of CCCL.
+patch_cccl(cuda/__nvtx/nvtx3.h "<cuda/std/__host_stdlib/memory>" "<memory>")

@@ -337,3 +337,11 @@ def test_fast_compilation_unrolls_nothing_and_gives_the_same(project):
         project.cc("-ptx", "-Ofc", level, "a.cu")
         assert (project / "a.ptx").read_text().count("shfl.sync.idx.b32") == shuffles
     assert project.run("-Ofc=max", "a.cu").stdout == "36\n"
+
+
+def test_nvtx_serves_a_project_with_its_own_cccl(project):
+    for header in ("cuda/std/detail/__config", "cuda/__cccl_config"):
+        project.write(f"cccl/{header}", "#error of another version")
+    project.write("a.cpp", '#include <nvtx3/nvtx3.hpp>\nint main() { nvtx3::scoped_range range("all"); }')
+    project.cc("-Icccl", "-c", "a.cpp")
+    assert (project / "a.o").exists()
