@@ -4,6 +4,8 @@ file(REMOVE_RECURSE ${stand_in})
 file(MAKE_DIRECTORY ${stand_in}/bin ${stand_in}/include ${stand_in}/lib ${stand_in}/lib64 ${stand_in}/nvvm/libdevice)
 file(CREATE_LINK ../../../../bin/anywarp ${stand_in}/bin/nvcc SYMBOLIC)
 
+file(CREATE_LINK ../../../../lib/anywarp_smi ${stand_in}/bin/nvidia-smi SYMBOLIC)
+
 # Makefiles ask this which architecture to build for.
 file(WRITE ${stand_in}/bin/__nvcc_device_query "#!/bin/sh\nprintf 80\n")
 file(CHMOD ${stand_in}/bin/__nvcc_device_query PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
@@ -48,10 +50,6 @@ function(stand_in_for name target)
   set(own ../../../../lib)
   if(NOT TARGET ${target})
     set(script "ASSERT(0, \"anywarp: NVIDIA's library ${name} is not supported on the CPU\");\n")
-    if(name MATCHES "^(cusparse|cusolver)$")
-      # Often named from habit. An empty script lets a program link unless it calls the library.
-      set(script "/* anywarp: NVIDIA's library ${name} is not supported on the CPU */\n")
-    endif()
     foreach(file ${files})
       file(WRITE ${stand_in}/unsupported/${file} "${script}")
     endforeach()
@@ -84,7 +82,7 @@ foreach(name cublas cublasLt cudla cudnn cufft cufftw cufile cufile_rdma cupti c
 endforeach()
 
 # For programs that load them while they run.
-foreach(pair cuda.so.1=driver nvrtc.so.13=nvrtc)
+foreach(pair cuda.so.1=driver nvrtc.so.13=nvrtc nvidia-ml.so.1=nvidia-ml nccl.so.2=nccl)
   string(REPLACE = ";" pair ${pair})
   list(POP_FRONT pair name target)
   foreach(folder lib lib64)

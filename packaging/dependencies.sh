@@ -35,6 +35,10 @@ cpu_needs=(
   "has_header sleef.h            | libsleef-dev     | sleef"
   "has_header openblas_config.h  | libopenblas-dev  | openblas"
   "has_header kissfft/kissfft.hh | libkissfft-dev   |"
+  "has_header lapacke.h          | liblapacke-dev   | liblapacke"
+  "has_header suitesparse/cs.h   | libsuitesparse-dev | suitesparse"
+  "has_header metis.h            | libmetis-dev     | metis"
+  "has_header zmq.h              | libzmq3-dev      | zeromq"
   "has_pip                       | python3-pip      | python pip"
 )
 test_needs=(
@@ -47,6 +51,8 @@ test_needs=(
   "has_program chromium          | chromium         |"
   "has_header EGL/egl.h          | libegl-dev libgl-dev libgl1-mesa-dri |"
   "has_llvm_file lib/clang/$llvm/lib | libclang-rt-$llvm-dev | compiler-rt=$llvm"
+  "has_system_program ip         | iproute2         |"
+  "has_system_program slurmctld  | slurmctld slurmd slurm-client munge |"
   "has_program mpirun            | openmpi-bin      | openmpi"
   "has_program mpicxx            | libopenmpi-dev   | openmpi"
 )
@@ -59,6 +65,7 @@ fail() {
 }
 
 has_program() { command -v "$1"; }
+has_system_program() { PATH=$PATH:/usr/sbin command -v "$1"; }
 has_pip() { python3 -m pip --version; }
 has_header() { [[ -e $conda/include/$1 ]] || g++ -x c++ -E -include "$1" /dev/null; }
 has_cmake() { printf '%s\n' 3.25 "$(cmake --version | sed -n '1s/.* //p')" | sort -V -C; }
@@ -102,12 +109,14 @@ as_root() {
   fi
 }
 
+# Without a network this must give up soon.
+update_apt() { as_root timeout 120 apt-get update -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=10; }
+
 install_with_apt() {
   command -v apt-get >/dev/null || return 1
   ((EUID == 0)) || command -v sudo >/dev/null || return 1
   say "installing with apt: $*"
-  # Without a network this must give up soon.
-  as_root timeout 120 apt-get update -qq -o Acquire::Retries=0 -o Acquire::http::Timeout=10 >"$deps/apt.log" 2>&1 || true
+  update_apt >"$deps/apt.log" 2>&1 || true
   if ! as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
     -o DPkg::Lock::Timeout=120 "$@" >>"$deps/apt.log" 2>&1; then
     say "apt could not: $(tail -n 1 "$deps/apt.log")"
@@ -194,11 +203,28 @@ fetch_sobol_table() {
   touch "$table/$sobol_sha256"
 }
 
+# Saito and Matsumoto's parameters, for cuRAND. Their package would bring all of ROCm along, so it is only unpacked.
+fetch_mtgp_table() {
+  local folder=$deps/mtgp
+  [[ -f $folder/parameters.inc ]] && return
+  command -v apt-get >/dev/null || return 0
+  say "fetching librocrand-dev with apt, for its table of MTGP32's parameters"
+  mkdir -p "$folder"
+  (
+    cd "$folder" &&
+      { apt-get download -q librocrand-dev || { update_apt && apt-get download -q librocrand-dev; }; } &&
+      dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/rocrand_mtgp32_11213.h' |
+      sed -n '/_params_fast_11213\[\]/,/^};/p' | sed '1,/= *{/d; $d' >table && [[ -s table ]] && mv table parameters.inc
+  ) >"$deps/mtgp.log" 2>&1 || say "apt could not, so cuRAND will lack MTGP32; see $deps/mtgp.log"
+  rm -f "$folder"/*.deb
+}
+
 provide_build_dependencies() {
   local needs=("${command_needs[@]}" "${cpu_needs[@]}")
   if provide any "${needs[@]}"; then
     fetch_cccl
     fetch_sobol_table
+    fetch_mtgp_table
   elif has_program nvcc >/dev/null && provide apt "${command_needs[@]}"; then
     # shellcheck disable=SC2034  # bootstrap reads it.
     cpu_device=OFF

@@ -6,8 +6,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
-# "not noted" stands only in recordings that are older than their stamps. Recording again replaces it.
-PATTERN = r"NVIDIA [^,]+, driver ([\d.]+|not noted), nvcc ([\d.]+|not noted), options (-|not noted).+"
+PATTERN = r"NVIDIA [^,]+, driver [\d.]+, nvcc [\d.]+, options -.+"
 
 
 def output_of(*command: str | Path) -> str:

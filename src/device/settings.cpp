@@ -72,6 +72,7 @@ Settings read_settings() {
       .threads = is_checking ? 1 : count("ANYWARP_THREADS", 4096, host::usable_cores()),
       .devices = static_cast<int>(visible.size()),
       .device_serials = visible,
+      .installed_devices = devices,
       .why_no_device =
           visible.empty()
               ? fmt::format("CUDA_VISIBLE_DEVICES is '{}', which hides every device: unset it, or see ANYWARP_DEVICES",
@@ -89,11 +90,19 @@ Settings read_settings() {
       .progress_terminal = variable("ANYWARP_PROGRESS").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROGRESS"))};
 }
 
+Settings& current_settings() {
+  static auto& instance = *new Settings(read_settings());
+  return instance;
+}
+
 }  // namespace
 
-const Settings& settings() {
-  static const auto& instance = *new Settings(read_settings());
-  return instance;
+const Settings& settings() { return current_settings(); }
+
+Settings unkept_settings() { return read_settings(); }
+
+void look_for_devices_again() {
+  if (settings().devices == 0) current_settings() = read_settings();
 }
 
 ErrorReporting error_reporting() {

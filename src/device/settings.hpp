@@ -15,6 +15,7 @@ struct Settings {
   unsigned threads = 1;
   int devices = 1;                  // That the program sees.
   std::vector<int> device_serials;  // By ordinal: each one's place among all, whatever is hidden.
+  int installed_devices = 1;
   std::string why_no_device;
   uint64_t device_bytes = 0;  // Of each device.
   int capability = 0;         // As 80 for 8.0. With 0, that of the program's code.
@@ -30,6 +31,12 @@ struct Settings {
 
 // Throws Failure if a variable has a bad value.
 const Settings& settings();
+
+// As the variables are now, which leaves them free to change before the first call.
+Settings unkept_settings();
+
+// Reads them again if CUDA_VISIBLE_DEVICES hid every device, as each cuInit does.
+void look_for_devices_again();
 
 // Apart from the rest, so that their bad values can be reported.
 ErrorReporting error_reporting();

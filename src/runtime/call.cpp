@@ -9,6 +9,7 @@
 #include "device/error_names.hpp"
 #include "device/health.hpp"
 #include "device/scheduling/scheduler.hpp"
+#include "device/settings.hpp"
 #include "runtime/context.hpp"
 #include "runtime/process.hpp"
 #include "runtime/profiling/session.hpp"
@@ -17,6 +18,20 @@ namespace anywarp::runtime {
 namespace {
 
 std::atomic<bool> has_been_called = false;
+
+// The runtime looks for devices once, and the driver at each cuInit.
+const device::Failure* runtime_failure = nullptr;
+
+void initialise(const ThreadState& thread) try {
+  device::look_for_devices_again();
+  check::host::start();
+  profiling::start();
+  device::device(0);
+  has_been_called.store(true, std::memory_order_relaxed);
+} catch (const device::Failure& failure) {
+  if (failure.code == cudaErrorNoDevice && !thread.is_in_driver_call) runtime_failure = new device::Failure(failure);
+  throw;
+}
 
 cudaError_t failed(const char* name, const device::Failure& failure) {
   device::report(name, failure);
@@ -52,12 +67,8 @@ cudaError_t run_call(const char* name, Needs needs, cudaError_t (*body)(void*, C
   if (needs == Needs::context || thread.is_in_driver_call) refuse_in_callback();
   if (needs == Needs::context) check::note_script_lines();
   const std::lock_guard lock(device::api_mutex);
-  if (!is_initialised()) {
-    check::host::start();
-    profiling::start();
-    device::device(0);
-    has_been_called.store(true, std::memory_order_relaxed);
-  }
+  if (runtime_failure && !thread.is_in_driver_call) throw device::Failure(*runtime_failure);
+  if (!is_initialised()) initialise(thread);
   if (needs == Needs::nothing) return body(closure, nullptr);
   Context* context = thread.is_in_driver_call ? thread.context : &runtime_context();
   device::health::check();

@@ -282,11 +282,11 @@ cudaError_t cudaMemcpyBatchAsync(void* const* dsts, const void* const* srcs, con
     if (!dsts || !srcs || !sizes || !attrs || !attrsIdxs)
       fail(cudaErrorInvalidValue, "one of the lists is a null pointer");
     check_batch(count, {attrs, numAttrs}, attrsIdxs);
-    const auto copy_at = [&](size_t index) { return Copy{{dsts[index]}, {srcs[index]}, {sizes[index]}}; };
-    for (size_t index = 0; index < count; ++index) action_for(copy_at(index));  // None starts unless all are valid.
+    // As on a GPU, the copies before a bad one are made.
     for (size_t index = 0, set = 0; index < count; ++index) {
       if (set + 1 < numAttrs && index == attrsIdxs[set + 1]) ++set;
-      perform(copy_at(index), found, timing_of(attrs[set].srcAccessOrder));
+      if (sizes[index] == 0) fail(cudaErrorInvalidValue, "copy {} of the batch is empty", index);
+      perform(Copy{{dsts[index]}, {srcs[index]}, {sizes[index]}}, found, timing_of(attrs[set].srcAccessOrder));
     }
   });
 }

@@ -1,5 +1,6 @@
 #include "device/streams/capture.hpp"
 #include "runtime/handles.hpp"
+#include "runtime/sharing.hpp"
 
 using namespace anywarp;
 using namespace anywarp::runtime;
@@ -18,7 +19,8 @@ void create(Context& current, cudaEvent_t* handle, unsigned flags) {
   if ((flags & cudaEventInterprocess) && !(flags & cudaEventDisableTiming))
     fail(cudaErrorInvalidValue, "cudaEventInterprocess needs cudaEventDisableTiming");
   cudaEvent_t& result = required(handle, "event");
-  result = events().publish(std::make_shared<Event>(Event{.context = &current, .flags = flags}));
+  const auto shared = flags & cudaEventInterprocess ? std::make_shared<device::SharedEvent>() : nullptr;
+  result = events().publish(std::make_shared<Event>(Event{.context = &current, .flags = flags, .shared = shared}));
 }
 
 void record_in(cudaStream_t stream_handle, cudaEvent_t event_handle, unsigned flags) {
@@ -29,6 +31,7 @@ void record_in(cudaStream_t stream_handle, cudaEvent_t event_handle, unsigned fl
     fail(cudaErrorInvalidResourceHandle, "the event and the stream belong to different contexts, on devices {} and {}",
          event->context->device, stream->context.device);
   }
+  if (event->shared && !is_capturing(*stream)) event->shared->record(stream);
   flags& cudaEventRecordExternal ? capture_external(stream, {.type = cudaGraphNodeTypeEventRecord, .event = event})
                                  : record(stream, *event);
 }
@@ -81,16 +84,43 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     check_flags(flags, cudaEventWaitExternal);
     if (flags & cudaEventWaitExternal)
       return capture_external(stream_of(stream), {.type = cudaGraphNodeTypeWaitEvent, .event = event_of(event)});
-    wait_in(stream_of(stream), *event_of(event));
+    const EventPtr awaited = event_of(event);
+    wait_in(stream_of(stream), *awaited);
+    if (awaited->shared && !is_capturing(*stream_of(stream))) awaited->shared->wait_in(stream_of(stream));
   });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return api_call([&](Context&) { return has_finished(*event_of(event)) ? cudaSuccess : cudaErrorNotReady; });
+  return api_call([&](Context&) {
+    const EventPtr found = event_of(event);
+    return has_finished(*found) && (!found->shared || found->shared->has_finished()) ? cudaSuccess : cudaErrorNotReady;
+  });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return api_call([&](Context&) { synchronize(*event_of(event)); });
+  return api_call([&](Context&) {
+    const EventPtr found = event_of(event);
+    synchronize(*found);
+    if (found->shared) found->shared->synchronize();
+  });
+}
+
+cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t* handle, cudaEvent_t event) {
+  return api_call([&](Context&) {
+    const EventPtr found = event_of(event);
+    if (!found->shared) fail(cudaErrorInvalidResourceHandle, "the event was made without cudaEventInterprocess");
+    SharedHandle{SharedHandle::Kind::event, {found->shared->name()}}.write_to(required(handle, "handle"));
+  });
+}
+
+cudaError_t cudaIpcOpenEventHandle(cudaEvent_t* event, cudaIpcEventHandle_t handle) {
+  return api_call([&](Context& current) {
+    cudaEvent_t& result = required(event, "event");
+    const auto name = SharedHandle::read(&handle, SharedHandle::Kind::event, cudaErrorMapBufferObjectFailed).block.file;
+    result = events().publish(std::make_shared<Event>(Event{.context = &current,
+                                                            .flags = cudaEventInterprocess | cudaEventDisableTiming,
+                                                            .shared = std::make_shared<device::SharedEvent>(name)}));
+  });
 }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {

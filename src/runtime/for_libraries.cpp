@@ -1,10 +1,13 @@
 // What cuBLAS and the like need to know of the runtime, beyond its API.
+#include <atomic>
 #include <utility>
 
 #include "check/host/session.hpp"
 #include "device/memory/address_space.hpp"
 #include "device/memory/memory.hpp"
+#include "device/observer.hpp"
 #include "device/settings.hpp"
+#include "ptx/semantics/simd.hpp"
 #include "runtime/call.hpp"
 #include "runtime/process.hpp"
 #include "runtime/profiling/session.hpp"
@@ -13,6 +16,13 @@ using namespace anywarp;
 
 // Only after a call of the API has succeeded, which proves that the settings are valid.
 ANYWARP_EXPORT unsigned anywarp_thread_limit() { return device::settings().threads; }
+
+ANYWARP_EXPORT ptx::SimdLevel anywarp_simd_level() { return ptx::simd_level(); }
+
+ANYWARP_EXPORT std::atomic<int64_t>* anywarp_busy_library_threads() {
+  static constinit std::atomic<int64_t> count = 0;
+  return &count;
+}
 
 ANYWARP_EXPORT bool anywarp_is_hidden_from_host(const void* pointer) {
   return device::is_hidden_from_host(runtime::address_of(pointer));

@@ -30,12 +30,12 @@ std::vector<device::EventPtr> events_of(const cudaLaunchConfig_t& config, const 
   std::vector<device::EventPtr> events;
   for (const auto& [id, value] : std::span(config.attrs, config.numAttrs)) {
     if (id != cudaLaunchAttributeProgrammaticEvent && id != cudaLaunchAttributeLaunchCompletionEvent) continue;
-    check_flags(value.programmaticEvent.flags, 0);  // Both attributes start alike.
-    if (!value.programmaticEvent.event) continue;
+    check_flags(value.programmaticEvent.flags, cudaEventRecordExternal);  // Both attributes start alike.
+    if (value.programmaticEvent.flags != 0) fail(cudaErrorIllegalState, "the launch's event cannot be external");
     const device::EventPtr& event = events.emplace_back(event_of(value.programmaticEvent.event));
     if (event->context != &context) fail(cudaErrorInvalidResourceHandle, "the launch's event is another context's");
     if (!(event->flags & cudaEventDisableTiming))
-      fail(cudaErrorInvalidValue, "the launch's event needs cudaEventDisableTiming");
+      fail(cudaErrorNotSupported, "the launch's event needs cudaEventDisableTiming");
   }
   return events;
 }

@@ -23,6 +23,8 @@ namespace {
 const char* how_to_free(const Allocation& allocation) {
   if (allocation.owner == device::Owner::module) return "is a __device__, __constant__ or __managed__ variable";
   if (allocation.owner == device::Owner::heap) return "came from malloc in a kernel, and only a kernel can free it";
+  if (allocation.owner == device::Owner::mapping && allocation.is_imported)
+    return "is another process's: use cudaIpcCloseMemHandle";
   if (allocation.owner == device::Owner::mapping) return "was mapped by cuMemMap: use cuMemUnmap";
   if (allocation.owner == device::Owner::graphics) return "belongs to OpenGL: use cudaGraphicsUnregisterResource";
   if (allocation.owner != device::Owner::program) return "belongs to an array, a texture object or a graph";

@@ -1,4 +1,7 @@
 // Stream-ordered allocation. A pool keeps accounts and no memory of its own: freed blocks go back to the device.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "device/streams/capture.hpp"
@@ -6,6 +9,7 @@
 #include "device/streams/graph_memory.hpp"
 #include "runtime/graph.hpp"
 #include "runtime/memory.hpp"
+#include "runtime/sharing.hpp"
 
 using namespace anywarp;
 using namespace anywarp::runtime;
@@ -141,6 +145,7 @@ device::Action allocation_node(void*& result, size_t bytes, MemoryKind kind, int
 
 void allocate_in(const device::StreamPtr& stream, void** result, size_t bytes, const PoolPtr& pool) {
   clear_result(result);
+  if (pool->is_imported) fail(cudaErrorInvalidValue, "only the process that made the pool can allocate from it");
   const bool is_captured = is_capturing(*stream);
   if (!is_captured) device::refuse_unsafe_call();
   if (bytes == 0) return;
@@ -149,6 +154,18 @@ void allocate_in(const device::StreamPtr& stream, void** result, size_t bytes, c
   *result = allocate({.bytes = bytes, .kind = pool->kind, .device = pool->device, .pool = pool});
   update_reserve(*pool);
   allocate_in_order(stream, address_of(*result));
+}
+
+void require_descriptor(cudaMemAllocationHandleType type, unsigned flags) {
+  check_flags(flags, 0);
+  if (type != cudaMemHandleTypePosixFileDescriptor)
+    fail(cudaErrorInvalidValue, "the type of handle must be cudaMemHandleTypePosixFileDescriptor");
+}
+
+void require_exportable(const Pool* pool) {
+  if (!pool || !pool->is_exportable)
+    fail(cudaErrorInvalidValue, "that needs a pool that was made with a type of handle");
+  if (pool->kind != MemoryKind::device) fail(cudaErrorNotSupported, "only pools of device memory can be shared");
 }
 
 bool is_switch(cudaMemPoolAttr attribute) {
@@ -261,11 +278,11 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* memPool, const cudaMemPoolProps* po
   return pool_call([&] {
     cudaMemPool_t& result = required(memPool, "memPool");
     const cudaMemPoolProps& wanted = required(poolProps, "poolProps");
-    // A pool may be fit to share, though no call shares it.
     check_flags(wanted.handleTypes, cudaMemHandleTypePosixFileDescriptor);
     if (std::ranges::any_of(wanted.reserved, std::identity{})) fail(cudaErrorInvalidValue, "a reserved byte is not 0");
     const MemoryKind kind = kind_for(wanted.allocType, wanted.location);
     const PoolPtr pool = make_pool(kind, location_of(wanted.location));
+    pool->is_exportable = wanted.handleTypes != cudaMemHandleTypeNone;
     pool->most_bytes = device::round_up(wanted.maxSize, reserve_step);
     result = handle_of(pool);
   });
@@ -279,6 +296,57 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t memPool) {
     }
     if (PoolPtr& current = device::device(pool->device).current_pool; current == pool) current.reset();
     pools().withdraw(memPool);
+  });
+}
+
+// The descriptor holds only a mark: each exported pointer says where its memory is.
+cudaError_t cudaMemPoolExportToShareableHandle(void* shareable, cudaMemPool_t memPool, cudaMemAllocationHandleType type,
+                                               unsigned flags) {
+  return pool_call([&] {
+    int& result = required(static_cast<int*>(shareable), "the handle");
+    require_descriptor(type, flags);
+    require_exportable(pools()[memPool].get());
+    const auto mark = SharedHandle::Kind::pooled_memory;
+    const device::sharing::File file(sizeof mark);
+    if (pwrite(file.descriptor(), &mark, sizeof mark, 0) != sizeof mark ||
+        (result = fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0)) < 0)
+      fail(cudaErrorOperatingSystem, "cannot make a descriptor (see `ulimit -n`)");
+  });
+}
+
+cudaError_t cudaMemPoolImportFromShareableHandle(cudaMemPool_t* memPool, void* shareable,
+                                                 cudaMemAllocationHandleType type, unsigned flags) {
+  return api_call([&](Context& current) {
+    cudaMemPool_t& result = required(memPool, "memPool");
+    require_descriptor(type, flags);
+    SharedHandle::Kind mark{};
+    if (pread(static_cast<int>(address_of(shareable)), &mark, sizeof mark, 0) < 0 ||
+        mark != SharedHandle::Kind::pooled_memory)
+      fail(cudaErrorInvalidValue, "the descriptor did not come from cudaMemPoolExportToShareableHandle");
+    const PoolPtr pool = make_pool(MemoryKind::device, current.device);
+    pool->is_imported = true;
+    result = handle_of(pool);
+  });
+}
+
+cudaError_t cudaMemPoolExportPointer(cudaMemPoolPtrExportData* exportData, void* ptr) {
+  return pool_call([&] {
+    cudaMemPoolPtrExportData& result = required(exportData, "exportData");
+    const device::Allocation allocation = allocation_to_free(ptr, {MemoryKind::device});
+    require_exportable(allocation.pool.get());
+    SharedHandle{SharedHandle::Kind::pooled_memory, device::memory().share(allocation.address)}.write_to(result);
+  });
+}
+
+cudaError_t cudaMemPoolImportPointer(void** ptr, cudaMemPool_t memPool, cudaMemPoolPtrExportData* exportData) {
+  return pool_call([&] {
+    void*& result = required(ptr, "ptr");
+    const PoolPtr pool = pools()[memPool];
+    if (!pool->is_imported)
+      fail(cudaErrorInvalidValue, "the pool did not come from cudaMemPoolImportFromShareableHandle");
+    const SharedHandle handle = SharedHandle::read(&required(exportData, "exportData"),
+                                                   SharedHandle::Kind::pooled_memory, cudaErrorInvalidValue);
+    result = pointer_to(device::memory().import(handle.block, {.device = pool->device}));
   });
 }
 

@@ -84,6 +84,8 @@ constexpr Row attribute_rows[] = {
     ROW(MaxTexture1DLinearWidth, maxTexture1DLinear, 1 << 28),
     ROW(MaxTexture1DLayeredWidth, maxTexture1DLayered[0], 32768),
     ROW(MaxTexture1DLayeredLayers, maxTexture1DLayered[1], 2048),
+    ROW(IpcEventSupport, ipcEventSupported, 1),
+    ROW(MemoryPoolSupportedHandleTypes, memoryPoolSupportedHandleTypes, cudaMemHandleTypePosixFileDescriptor),
     ROW(MaxTexture2DWidth, maxTexture2D[0], 131072),
     ROW(MaxTexture2DHeight, maxTexture2D[1], 65536),
     ROW(MaxTexture2DLinearWidth, maxTexture2DLinear[0], 131072),

@@ -185,11 +185,12 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t fn, void* userD
   });
 }
 
-// For cuBLAS and the like: runs a job in stream order, or captures it. The bytes of device pointer p lie at p + bias.
-// `release` is called once, when the job can run no more, also if this call fails.
-ANYWARP_EXPORT cudaError_t anywarp_stream_work(const char* name, cudaStream_t stream,
-                                               void (*run)(void* data, intptr_t bias), void (*release)(void* data),
-                                               void* data) {
+namespace {
+
+using JobFunction = void (*)(void* data, intptr_t bias);
+
+cudaError_t enqueue_job(const char* name, cudaStream_t stream, JobFunction run, void (*release)(void* data), void* data,
+                        bool may_wait) {
   const std::shared_ptr<void> job(data, [release](void* owned) {
     if (release) release(owned);
   });
@@ -197,10 +198,28 @@ ANYWARP_EXPORT cudaError_t anywarp_stream_work(const char* name, cudaStream_t st
       [&](Context&) {
         const StreamPtr found = stream_of(stream);
         const int64_t bias = device::address_space().bias_for(found->context.device);
-        enqueue(found, {cudaGraphNodeTypeKernel, device::library_function(name, [=] { run(job.get(), bias); })});
+        enqueue(found,
+                {cudaGraphNodeTypeKernel, device::library_function(name, [=] { run(job.get(), bias); }, may_wait)});
       },
       name);
 }
+
+}  // namespace
+
+// For cuBLAS and the like: runs a job in stream order, or captures it. The bytes of device pointer p lie at p + bias.
+// `release` is called once, when the job can run no more, also if this call fails.
+ANYWARP_EXPORT cudaError_t anywarp_stream_work(const char* name, cudaStream_t stream, JobFunction run,
+                                               void (*release)(void* data), void* data) {
+  return enqueue_job(name, stream, run, release, data, false);
+}
+
+// The same for a job that waits for another process or stream, and meanwhile calls the next function.
+ANYWARP_EXPORT cudaError_t anywarp_waiting_stream_work(const char* name, cudaStream_t stream, JobFunction run,
+                                                       void (*release)(void* data), void* data) {
+  return enqueue_job(name, stream, run, release, data, true);
+}
+
+ANYWARP_EXPORT bool anywarp_stream_work_pauses() { return device::pause_library_function(); }
 
 // Ends such a job as a kernel's fault would.
 ANYWARP_EXPORT void anywarp_stream_work_faults(cudaError_t code, const char* cause) { fail(code, "{}", cause); }

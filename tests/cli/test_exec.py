@@ -1,5 +1,6 @@
 """Existing builds, unchanged, under `anywarp exec`."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -83,14 +84,35 @@ def test_openmp_from_both_compilers_in_one_program(project):
 
 def test_host_compiler_is_told_what_is_unsupported(project):
     project.write("a.c", "int main(void) {}")
-    result = project.anywarp("exec", "gcc", "a.c", "-lnccl", status=1)
-    assert "nccl is not supported on the CPU" in result.stderr
-    project.anywarp("exec", "gcc", "a.c", "-lcusparse", "-lcusolver")
-    project.write("a.c", "int cusparseCreate(void*);\nint main(void) { return cusparseCreate(0); }")
-    assert "cusparseCreate" in project.anywarp("exec", "gcc", "a.c", "-lcusparse", status=1).stderr
-    project.write("b.c", "#if __has_include(<cusparse.h>)\n#include <cusparse.h>\n#endif\n")
-    assert "cusparse.h is not supported on the CPU" in project.anywarp("exec", "gcc", "-c", "b.c", status=1).stderr
+    result = project.anywarp("exec", "gcc", "a.c", "-lcudnn", status=1)
+    assert "cudnn is not supported on the CPU" in result.stderr
+    project.write("b.c", "#if __has_include(<cusolverMg.h>)\n#include <cusolverMg.h>\n#endif\n")
+    assert "cusolverMg.h is not supported on the CPU" in project.anywarp("exec", "gcc", "-c", "b.c", status=1).stderr
     project.anywarp("exec", "nvcc", "-c", "b.c")
+
+
+def test_nvidia_smi_answers_build_scripts_and_says_what_it_is(project):
+    def smi(*options, status=0):
+        env = {"ANYWARP_DEVICES": 2, "ANYWARP_MEMORY": "3G", "CUDA_VISIBLE_DEVICES": 1}
+        return project.anywarp("exec", "nvidia-smi", *options, env=env, status=status)
+
+    assert smi("--query-gpu=compute_cap", "--format=csv,noheader").stdout == "8.0\n8.0\n"
+    assert (
+        smi("--query-gpu=index,memory.total", "--format=csv", "-i", 1).stdout
+        == "index, memory.total [MiB]\n1, 3072 MiB\n"
+    )
+    assert (
+        smi("--id=0", "--query-gpu", "gpu_name,memory.free", "--format=csv,noheader,nounits").stdout
+        == "anywarp CPU device, 3072\n"
+    )
+    assert [line[:32] for line in smi("-L").stdout.splitlines()] == [
+        f"GPU {n}: anywarp CPU device (UUID:" for n in (0, 1)
+    ]
+    for options in ([], ["-q"], ["--version"]):
+        assert re.search(r"CUDA Version *: 13\.0.*there is no GPU", smi(*options).stdout, re.DOTALL)
+    assert "'ecc.mode.current' is not supported" in smi("--query-gpu=ecc.mode.current", status=2).stderr
+    assert "'topo' is not supported" in smi("topo", "-m", status=2).stderr
+    assert "there is no device 2" in smi("-i", 2, status=6).stderr
 
 
 @pytest.mark.parametrize("version", CMAKES)
@@ -104,7 +126,7 @@ def test_library_that_anywarp_lacks_looks_absent_to_cmake(project, version):
 cmake_minimum_required(VERSION 3.20)
 project(a C)
 find_package(CUDAToolkit REQUIRED)
-foreach(name cublas cusparse nccl cudnn nvjpeg)
+foreach(name cublas cusolverMg cudnn nvjpeg)
   find_library(${name} ${name} HINTS $ENV{CUDA_HOME}/lib64)
   find_path(${name}_folder NAMES ${name}.h ${name}_v2.h HINTS $ENV{CUDA_HOME}/include DOC "")
   if(${name} OR ${name}_folder OR TARGET CUDA::${name})

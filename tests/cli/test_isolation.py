@@ -14,7 +14,7 @@ TRAPPED_HEADERS = [
     "driver_types.h",
     "cuda.h",
     "vector_types.h",
-    "cusparse.h",
+    "cusparseLt.h",
     "cudnn.h",
     "nvjpeg.h",
     "crt/host_runtime.h",
@@ -28,7 +28,7 @@ PROGRAM = """
 #include <cuda_runtime.h>
 #include <cuda/version>
 #include <stdio.h>
-#if __has_include(<cusparse.h>) || __has_include(<nvjpeg.h>) || __has_include(<crt/host_runtime.h>)
+#if __has_include(<cusparseLt.h>) || __has_include(<nvjpeg.h>) || __has_include(<crt/host_runtime.h>)
 #error the toolkit shows
 #endif
 __global__ void kernel() {}
@@ -124,19 +124,11 @@ def test_header_from_a_package_of_its_own_is_hidden(project):
 
 def test_what_anywarp_lacks_is_named(project, toolkit):
     env = {"CPATH": toolkit / "include", "LIBRARY_PATH": toolkit / "lib"}
-    project.write("a.cu", printing("1", "#include <cusparse.h>"))
-    assert "NVIDIA's header cusparse.h is not supported" in project.refusal("cc", "a.cu", env=env)
+    project.write("a.cu", printing("1", "#include <cusparseLt.h>"))
+    assert "NVIDIA's header cusparseLt.h is not supported" in project.refusal("cc", "a.cu", env=env)
     project.write("a.c", printing_in_c("cudaOnlyInToolkit", "extern int cudaOnlyInToolkit;"))
-    assert "NVIDIA's library nccl" in project.refusal("cc", "a.c", "-lnccl", env=env)
+    assert "NVIDIA's library cudnn" in project.refusal("cc", "a.c", "-lcudnn", env=env)
     assert "not supported on the CPU: cudaOnlyInToolkit" in project.refusal("cc", "a.c", "-lcudart", env=env)
-
-
-def test_cusparse_may_be_named_but_not_used(project, toolkit):
-    env = {"LIBRARY_PATH": toolkit / "lib"}
-    project.write("a.c", "int main(void) {}")
-    project.anywarp("cc", "a.c", "-lcusparse", "-lcusolver", env=env)
-    project.write("a.c", "int cusparseCreate(void*);\nint main(void) { return cusparseCreate(0); }")
-    assert "not supported on the CPU: cusparseCreate" in project.refusal("cc", "a.c", "-lcusparse", env=env)
 
 
 def test_roundabout_ways_are_refused(project, toolkit):

@@ -1,4 +1,4 @@
-"""What the profiler advises, and that taking the advice paid on an H100."""
+"""What the profiler advises, and that taking the advice paid on a GPU."""
 
 from pathlib import Path
 

@@ -19,6 +19,7 @@ TOPICS = {
     "Copies and fills": "anywarp/api/copy.h",
     "Pools": "anywarp/api/memory_pool.h",
     "Streams and events": "anywarp/api/stream.h",
+    "Sharing between processes": "anywarp/api/ipc.h",
     "Kernels": "anywarp/api/launch.h",
     "Graphs": "anywarp/api/graph.h",
     "Arrays and textures": "anywarp/api/texture.h",
@@ -28,6 +29,7 @@ TOPICS = {
     "Driver API": "cuda.h",
     "Driver API: modules": "anywarp/api/driver_modules.h",
     "Driver API: graphs": "anywarp/api/driver_graphs.h",
+    "Driver API: sharing": "anywarp/api/driver_ipc.h",
     "Driver API: arrays": "anywarp/api/driver_arrays.h",
     "Driver API: virtual memory": "anywarp/api/driver_virtual_memory.h",
 }

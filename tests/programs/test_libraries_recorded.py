@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from directives import PROGRAMS, directives, name_of, words
+from directives import PROGRAMS, directives, words
 from harness import BUILD, execute
 
-LIBRARIES = ["cublas", "cublasLt", "cufft", "curand", "nvrtc"]
-# These stand in until record.py has run them on a GPU. Add none: record a new program instead.
-AWAITING_A_GPU = {"libraries/cufft_volume"}
+# By the start of their functions' names.
+LIBRARIES = {name: name for name in ("cublas", "cublasLt", "cufft", "curand", "cusolver", "cusparse", "nccl", "nvrtc")}
+LIBRARIES["nvml"] = "nvidia-ml"
 
 
 def with_own_headers(source):
@@ -25,8 +25,8 @@ def with_own_headers(source):
 def used(tmp_path_factory):
     names = set()
     for source in PROGRAMS:
-        is_linked = any(option.startswith(f"-l{name}") for option in words(source, "options") for name in LIBRARIES)
-        if is_linked and (directives(source, "recorded") != ["no"] or name_of(source) in AWAITING_A_GPU):
+        is_linked = any(name in option for option in words(source, "options") for name in LIBRARIES.values())
+        if is_linked and directives(source, "recorded") != ["no"]:
             # Macros make many of the names.
             text = tmp_path_factory.mktemp("names") / "program.cpp"
             text.write_text(with_own_headers(source))
@@ -37,7 +37,8 @@ def used(tmp_path_factory):
 
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_each_function_is_in_a_recorded_program(library, used):
-    symbols = execute("nm", "--dynamic", "--defined-only", "--format=posix", BUILD / f"lib/libanywarp_{library}.so")
+    file = BUILD / f"lib/libanywarp_{LIBRARIES[library]}.so"
+    symbols = execute("nm", "--dynamic", "--defined-only", "--format=posix", file)
     exported = set(re.findall(rf"^{library}\w+", symbols.stdout, re.MULTILINE))
     assert exported
     assert sorted(exported - used) == []

@@ -7,6 +7,7 @@
 #include "anywarp/api/driver_api_types.h"
 #include "anywarp/api/driver_arrays.h"
 #include "anywarp/api/driver_graphs.h"
+#include "anywarp/api/driver_ipc.h"
 #include "anywarp/api/driver_modules.h"
 #include "anywarp/api/driver_virtual_memory.h"
 

@@ -16,8 +16,6 @@ namespace anywarp::compiler {
 namespace {
 
 constexpr std::string_view part_of_runtime = "cuda cudart cudadevrt culibos nvToolsExt nvtx3interop";
-// Build files often name these from habit. A program that uses one is stopped by its header or its symbols.
-constexpr std::string_view often_unused = "cusparse cusolver";
 
 // Gives `word` back unless `file` names a library that another must stand in for.
 Words with_stand_in(const std::string& word, const fs::path& file) {
@@ -26,7 +24,7 @@ Words with_stand_in(const std::string& word, const fs::path& file) {
   if (matches_any(file.filename(), "libgomp.so*")) return {"-fopenmp"};
   const auto name = foreign_toolkit::library_name(file);
   if (!name) return {word};
-  if (matches_any(*name, part_of_runtime) || matches_any(*name, often_unused)) return {};
+  if (matches_any(*name, part_of_runtime)) return {};
   const fs::path ours = installation::libraries() / ("libanywarp_" + *name + ".so");
   if (!fs::exists(ours)) throw Error("NVIDIA's library {} ({}) is not supported on the CPU", *name, word);
   return {ours};
@@ -89,8 +87,10 @@ std::string explain_link_failure(const std::string& messages) {
   for (const auto& line : split(without_colour(messages), '\n')) {
     const std::string symbol(between(line + '\n', "undefined symbol: ", "\n"));
     if (symbol == "main") return ": no source has a main function";
-    if (matches_any(symbol, "cuda[A-Z]* cu[A-Z]* __cuda* cusparse[A-Z]* cusolver[A-Z]*")) missing.push_back(symbol);
-    for (const std::string library : {"cublasLt", "cublas", "curand", "cufft", "nvrtc"}) {
+    if (matches_any(symbol, "cuda[A-Z]* cu[A-Z]* __cuda*")) missing.push_back(symbol);
+    if (matches_any(symbol, "nvml[A-Z]*")) return fmt::format(": {} needs -lnvidia-ml", symbol);
+    for (const std::string library :
+         {"cublasLt", "cublas", "curand", "cufft", "cusolver", "cusparse", "nccl", "nvrtc"}) {
       if (matches_any(symbol, library + "[A-Z]*")) return fmt::format(": {} needs -l{}", symbol, library);
     }
   }

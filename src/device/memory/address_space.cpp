@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstring>
+#include <memory>
 
 #include "device/failure.hpp"
 #include "device/host.hpp"
@@ -23,39 +24,32 @@ std::atomic<const AddressSpace*> reserved{nullptr};
 void* pointer(uint64_t address) { return reinterpret_cast<void*>(address); }
 
 // Memory that can be mapped twice.
-class SharedFile {
+class SharedFile : public sharing::File {
  public:
-  explicit SharedFile(uint64_t bytes) : descriptor_(memfd_create("anywarp", MFD_CLOEXEC)), bytes_(bytes) {
-    if (descriptor_ < 0 || ftruncate(descriptor_, bytes) != 0) {
-      const int cause = errno;
-      close(descriptor_);
-      fail(cudaErrorInitializationError, "cannot make a memory file: {}", std::strerror(cause));
-    }
-  }
-  ~SharedFile() { close(descriptor_); }
+  explicit SharedFile(uint64_t bytes) : File(bytes), bytes_(bytes) {}
 
   bool map(uint64_t address, int protection, int placement) const {
-    void* mapped = mmap(pointer(address), bytes_, protection, MAP_SHARED | MAP_NORESERVE | placement, descriptor_, 0);
+    void* mapped = mmap(pointer(address), bytes_, protection, MAP_SHARED | MAP_NORESERVE | placement, descriptor(), 0);
     if (mapped != MAP_FAILED && mapped != pointer(address)) munmap(mapped, bytes_);
     return mapped == pointer(address);
   }
 
  private:
-  int descriptor_;
   uint64_t bytes_;
 };
 
 int device_view_count() { return settings().devices > 1 && !settings().allows_host_access ? settings().devices : 0; }
 
 // The range appears at each of these multiples of the bias.
-void share(engine::AddressRange range, int64_t bias, int first_multiple) {
-  const SharedFile file(range.end - range.begin);
+std::unique_ptr<SharedFile> share(engine::AddressRange range, int64_t bias, int first_multiple) {
+  auto file = std::make_unique<SharedFile>(range.end - range.begin);
   for (int multiple = first_multiple; multiple < 2 + device_view_count(); ++multiple) {
     const uint64_t view = range.begin + multiple * bias;
-    if (!file.map(view, PROT_NONE, MAP_FIXED))
+    if (!file->map(view, PROT_NONE, MAP_FIXED))
       fail(cudaErrorInitializationError, "cannot map shared memory: {}", std::strerror(errno));
     madvise(pointer(view), range.end - range.begin, MADV_DONTDUMP);
   }
+  return file;
 }
 
 AddressSpace lay_out(uint64_t base, uint64_t margin, uint64_t arena) {
@@ -63,7 +57,7 @@ AddressSpace lay_out(uint64_t base, uint64_t margin, uint64_t arena) {
                      .host_visible = {base + margin + arena, base + margin + 2 * arena},
                      .bias = settings().allows_host_access ? 0 : static_cast<int64_t>(2 * (margin + arena)),
                      .has_device_views = device_view_count() != 0};
-  if (space.has_device_views) share(space.device, space.bias, 1);
+  if (space.has_device_views) space.device_file = share(space.device, space.bias, 1).release();
   // A child cannot use the device, and would make our pages copy on write.
   madvise(space.bytes_at(space.device.begin), arena, MADV_DONTFORK);
   if (space.bias != 0) share(space.host_visible, space.bias, 0);

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "device/memory/sharing.hpp"
 #include "engine/launch.hpp"
 
 namespace anywarp::device {
@@ -18,6 +19,7 @@ struct AddressSpace {
   engine::AddressRange device, host_visible;
   int64_t bias = 0;
   bool has_device_views = false;
+  const sharing::File* device_file = nullptr;  // Behind those views.
 
   int64_t bias_for(int ordinal) const { return has_device_views ? (2 + ordinal) * bias : bias; }
   std::byte* bytes_at(uint64_t address) const { return reinterpret_cast<std::byte*>(address + bias); }

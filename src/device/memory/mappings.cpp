@@ -1,6 +1,8 @@
 #include "device/memory/mappings.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <bit>
@@ -53,6 +55,19 @@ std::map<uint64_t, Reservation>& reservations() {
 void check_granules(uint64_t bytes, const char* name) {
   if (bytes == 0 || bytes % huge_page_bytes != 0 || bytes >> 62 != 0)
     fail(cudaErrorInvalidValue, "{} is {}: it must be a multiple of the granularity, {}", name, bytes, huge_page_bytes);
+}
+
+uint64_t checked_size(uint64_t bytes) {
+  check_granules(bytes, "the size");
+  return bytes;
+}
+
+// Only memory files have seals.
+struct stat status_of(int descriptor) {
+  struct stat status{};
+  if (fcntl(descriptor, F_GET_SEALS) < 0 || fstat(descriptor, &status) != 0)
+    fail(cudaErrorUnknown, "descriptor {} did not come from cuMemExportToShareableHandle", descriptor);
+  return status;
 }
 
 Reservation& reservation_of(uint64_t address, uint64_t bytes) {
@@ -137,21 +152,19 @@ void update_runs(Reservation& reservation, uint64_t changed, uint64_t bytes) {
 
 }  // namespace
 
-Backing::Backing(int device, uint64_t bytes) : device(device), bytes(bytes) {
-  check_granules(bytes, "the size");
+Backing::Backing(int device, uint64_t bytes) : device(device), bytes(checked_size(bytes)), file(bytes) {
   accounts_.charge(device, bytes);
-  descriptor = memfd_create("anywarp", MFD_CLOEXEC);
-  if (descriptor >= 0 && ftruncate(descriptor, static_cast<off_t>(bytes)) == 0) return;
-  const int cause = errno;
-  close(descriptor);
-  accounts_.refund(device, bytes);
-  fail(cudaErrorMemoryAllocation, "cannot make a memory file: {} (see `ulimit -n`)", std::strerror(cause));
 }
 
-Backing::~Backing() {
-  close(descriptor);
-  accounts_.refund(device, bytes);
+Backing::Backing(int device, int descriptor)
+    : device(device),
+      bytes(checked_size(status_of(descriptor).st_size)),
+      file({getpid(), descriptor, status_of(descriptor).st_ino}, cudaErrorInvalidValue) {
+  sharing::note_other_process();
+  accounts_.charge(device, bytes);
 }
+
+Backing::~Backing() { accounts_.refund(device, bytes); }
 
 uint64_t reserve(uint64_t bytes, uint64_t alignment) {
   check_granules(bytes, "the size");
@@ -184,8 +197,8 @@ void map(uint64_t address, uint64_t bytes, std::shared_ptr<Backing> backing) {
       fail(cudaErrorInvalidValue, "{:#x} is mapped already", std::max(address, start));
   }
   for (const int viewer : viewers()) {
-    if (mmap(seen_by(viewer, address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, backing->descriptor, 0) ==
-        MAP_FAILED) {
+    if (mmap(seen_by(viewer, address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+             backing->file.descriptor(), 0) == MAP_FAILED) {
       fail(cudaErrorMemoryAllocation, "the system refused to map it: {}", std::strerror(errno));
     }
   }

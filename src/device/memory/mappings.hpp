@@ -12,12 +12,14 @@ namespace anywarp::device::mappings {
 class Backing {
  public:
   Backing(int device, uint64_t bytes);
+  // Another process's, whose descriptor stays the caller's.
+  Backing(int device, int descriptor);
   Backing(const Backing&) = delete;
   ~Backing();
 
   const int device;
   const uint64_t bytes;
-  int descriptor = -1;
+  const sharing::File file;
 
  private:
   Memory& accounts_ = memory();

@@ -93,15 +93,43 @@ void Memory::adopt(Allocation allocation) {
   allocations_.emplace(allocation.address, allocation);
 }
 
-void Memory::release_if_unused(Table::iterator entry) {
-  const Allocation& allocation = entry->second;
-  if (!allocation.is_freed || allocation.holds != 0) return;
-  if (!allocation.is_adopted) {
-    arena_of(allocation).release(allocation.address, allocation.bytes);
-    used_by(allocation) -= footprint(allocation);
-    if (allocation.pool && allocation.pool->is_for_graphs) allocation.pool->used_bytes -= allocation.bytes;
+sharing::Block Memory::share(uint64_t address) {
+  sharing::note_other_process();
+  if (observer) observer->lent_to_host(address);
+  const std::lock_guard lock(mutex_);
+  Allocation& allocation = allocations_.at(address);
+  allocation.is_exported = true;
+  return sharing::share({address, address + allocation.bytes});
+}
+
+uint64_t Memory::import(const sharing::Block& block, Allocation request) {
+  sharing::note_other_process();
+  const uint64_t span = sharing::addresses_for(block.bytes), place = reserve_addresses(span);
+  try {
+    request.address = sharing::map_block(block, place);
+  } catch (const Failure&) {
+    unreserve_addresses(place, span);
+    throw;
   }
-  allocations_.erase(entry);
+  request.bytes = block.bytes;
+  request.is_imported = true;
+  adopt(request);
+  if (observer) observer->lent_to_host(request.address);
+  return request.address;
+}
+
+void Memory::release_if_unused(Table::iterator entry) {
+  if (!entry->second.is_freed || entry->second.holds != 0) return;
+  const Allocation allocation = std::move(allocations_.extract(entry).mapped());
+  const engine::AddressRange block{allocation.address, allocation.address + allocation.bytes};
+  if (allocation.is_exported) sharing::unshare(block, [&](engine::AddressRange page) { return overlaps(page); });
+  if (allocation.is_imported)
+    device_arenas_.back().unreserve(sharing::unmap_block(block, observer != nullptr),
+                                    sharing::addresses_for(allocation.bytes));
+  if (allocation.is_adopted) return;
+  arena_of(allocation).release(allocation.address, allocation.bytes);
+  used_by(allocation) -= footprint(allocation);
+  if (allocation.pool && allocation.pool->is_for_graphs) allocation.pool->used_bytes -= allocation.bytes;
 }
 
 void Memory::free(uint64_t address) {
@@ -158,7 +186,8 @@ void Memory::set_grant(Grant grant, const void* grantor, bool is_wanted) {
 }
 
 bool Memory::is_reachable(const Allocation& allocation, int accessor) {
-  if (allocation.kind != MemoryKind::device || allocation.device == accessor || allocation.owner == Owner::mapping)
+  if (allocation.kind != MemoryKind::device || allocation.device == accessor || allocation.owner == Owner::mapping ||
+      allocation.is_imported)
     return true;
   const std::lock_guard lock(mutex_);
   return !grantors_[{accessor, allocation.device, allocation.pool != nullptr}].empty();
@@ -191,10 +220,14 @@ std::optional<Allocation> Memory::find(uint64_t address) {
 
 bool Memory::overlaps(uint64_t address, uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  auto entry = allocations_.lower_bound(address + bytes);
+  return overlaps({address, address + bytes});
+}
+
+bool Memory::overlaps(engine::AddressRange range) const {
+  auto entry = allocations_.lower_bound(range.end);
   if (entry == allocations_.begin()) return false;
   --entry;
-  return entry->first + entry->second.bytes > address;
+  return entry->first + entry->second.bytes > range.begin;
 }
 
 uint64_t Memory::free_bytes(int device) {

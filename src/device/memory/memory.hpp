@@ -23,7 +23,8 @@ struct Pool {
   bool is_on_host = false;
   void* handle = nullptr;
   bool is_for_graphs = false;  // Then freed memory counts as used for as long as a node holds it.
-  uint64_t most_bytes = 0;     // 0 for no limit of its own.
+  bool is_exportable = false, is_imported = false;
+  uint64_t most_bytes = 0;  // 0 for no limit of its own.
   std::atomic<uint64_t> used_bytes{0}, peak_bytes{0};
   uint64_t reserved_bytes = 0, peak_reserved_bytes = 0;  // What a GPU would keep for it: see runtime/memory_pool.cpp.
   uint64_t seen_waits = 0;
@@ -39,9 +40,10 @@ struct Allocation {
   uint64_t context = 0;  // The id of the one that it ends with, if any.
   unsigned flags = 0;
   std::shared_ptr<Pool> pool;
-  std::string_view variable;  // Its symbol, if it is one.
-  bool is_adopted = false;    // The program's own bytes, in no arena.
-  bool is_freed = false;      // By the program, though work that is queued or in a graph still holds it.
+  std::string_view variable;                      // Its symbol, if it is one.
+  bool is_adopted = false;                        // The program's own bytes, in no arena.
+  bool is_exported = false, is_imported = false;  // To or from another process.
+  bool is_freed = false;  // By the program, though work that is queued or in a graph still holds it.
   unsigned holds = 0;
 
   bool contains(uint64_t begin, uint64_t count) const {
@@ -58,6 +60,10 @@ class Memory {
   void adopt(Allocation allocation);
   void free(uint64_t address);
   std::vector<Allocation> owned_by(uint64_t context);
+
+  // Between processes. Both throw Failure.
+  sharing::Block share(uint64_t address);
+  uint64_t import(const sharing::Block& block, Allocation request);
 
   // For memory that the program maps itself. Both throw Failure if there is no room.
   uint64_t reserve_addresses(uint64_t bytes);
@@ -90,6 +96,7 @@ class Memory {
  private:
   using Table = std::map<uint64_t, Allocation>;
 
+  bool overlaps(engine::AddressRange range) const;
   void release_if_unused(Table::iterator entry);
   Arena& arena_of(const Allocation& allocation);
   Arena& device_arena(int device, bool is_for_pools);

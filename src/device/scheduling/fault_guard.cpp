@@ -100,6 +100,7 @@ void pass_on(const struct sigaction& next, int number, siginfo_t* info, void* co
 template <int generation>
 void handle(int number, siginfo_t* info, void* context) {
   const bool is_fault = info && info->si_code > 0;
+  if (is_fault && sharing::await_moved_pages()) return;
   if (Guard* guard = active_guard; guard && is_fault) {
     guard->address = reinterpret_cast<uint64_t>(info->si_addr);
     guard->has_address = info->si_code != SI_KERNEL;

@@ -1,4 +1,5 @@
 #include "device/scheduling/surroundings.hpp"
+#include "device/memory/sharing.hpp"
 
 #include <thread>
 #include <utility>
@@ -62,7 +63,7 @@ Surroundings::Outlook Surroundings::report(Standing standing, Outlook known) {
     if (!waiting_since_) waiting_since_ = Clock::now();
     const bool is_stuck = standing == Standing::stuck || (standing == Standing::stuck_on_host_memory &&
                                                           !reaches_foreign_memory_ && !has_signal_handler());
-    outlook = standstill().wait(is_stuck ? known.quiet_period : 0);
+    outlook = standstill().wait(is_stuck && !sharing::has_other_process() ? known.quiet_period : 0);
   }
   pause_after(waiting_since_ ? Clock::now() - *waiting_since_ : Clock::duration{});
   take_api_lock();

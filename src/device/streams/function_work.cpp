@@ -5,14 +5,17 @@
 #include "device/memory/memory.hpp"
 #include "device/observer.hpp"
 #include "device/scheduling/fault_guard.hpp"
+#include "device/scheduling/scheduler.hpp"
 
 namespace anywarp::device {
 namespace {
 
+thread_local constinit Task* running_function = nullptr;
+
 class FunctionWork final : public Work {
  public:
-  FunctionWork(Task::Place place, std::function<void()> function, bool is_library = false)
-      : place_(place), function_(std::move(function)), is_library_(is_library) {}
+  FunctionWork(Task::Place place, std::function<void()> function, bool is_library = false, bool may_wait = false)
+      : place_(place), function_(std::move(function)), is_library_(is_library), may_wait_(may_wait) {}
 
   TaskPtr make_task() const override {
     if (place_ == Task::Place::workers) install_fault_handler();
@@ -26,8 +29,13 @@ class FunctionWork final : public Work {
 
  private:
   struct Run final : Task {
-    explicit Run(std::shared_ptr<const FunctionWork> source) : Task(source->place_), work(std::move(source)) {}
-    void run(Worker&) override { work->function_(); }
+    explicit Run(std::shared_ptr<const FunctionWork> source) : Task(source->place_), work(std::move(source)) {
+      may_wait = work->may_wait_;
+    }
+    void run(Worker&) override {
+      running_function = this;
+      work->function_();
+    }
     void finish() override { work.reset(); }
 
     std::shared_ptr<const FunctionWork> work;
@@ -35,7 +43,7 @@ class FunctionWork final : public Work {
 
   Task::Place place_;
   std::function<void()> function_;
-  bool is_library_;
+  bool is_library_, may_wait_;
 };
 
 // The books change when it is queued, since the program's next call may free the memory again. The task only keeps the
@@ -73,7 +81,7 @@ WorkPtr host_function(std::function<void()> function, const void* kept_argument)
   return work;
 }
 
-WorkPtr library_function(std::string name, std::function<void()> function) {
+WorkPtr library_function(std::string name, std::function<void()> function, bool may_wait) {
   auto guarded = [name = std::move(name), function = std::move(function)] {
     try {
       if (run_guarded([&] { function(); })) {
@@ -85,7 +93,13 @@ WorkPtr library_function(std::string name, std::function<void()> function) {
       health::break_device(name, {cudaErrorLaunchFailure, error.what()});
     }
   };
-  return std::make_shared<FunctionWork>(Task::Place::workers, std::move(guarded), true);
+  return std::make_shared<FunctionWork>(Task::Place::workers, std::move(guarded), true, may_wait);
+}
+
+bool pause_library_function() {
+  if (running_function->is_observed) scheduler().overtake(*running_function);
+  scheduler().make_room();
+  return health::fault() == cudaSuccess;
 }
 
 WorkPtr allocation_of(uint64_t address) { return std::make_shared<MemoryWork>(address, &Memory::revive); }

@@ -12,7 +12,10 @@ namespace anywarp::device {
 WorkPtr host_function(std::function<void()> function, const void* kept_argument = nullptr);
 
 // A library's, on one worker. A memory fault in it breaks the device.
-WorkPtr library_function(std::string name, std::function<void()> function);
+WorkPtr library_function(std::string name, std::function<void()> function, bool may_wait = false);
+
+// For one that may wait, to call while it does: other work goes on beside it. False once the device has failed.
+bool pause_library_function();
 
 // For stream-ordered memory, which keeps its bytes as long as such work exists.
 WorkPtr allocation_of(uint64_t address);

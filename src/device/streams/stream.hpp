@@ -9,6 +9,7 @@
 namespace anywarp::device {
 
 class Context;
+class SharedEvent;
 struct Capture;
 struct Graph;
 struct Node;
@@ -47,6 +48,8 @@ struct Event {
   Context* context = nullptr;  // Null for the runtime's own.
   unsigned flags = 0;
   uint64_t id = new_id();
+
+  std::shared_ptr<SharedEvent> shared;  // With cudaEventInterprocess.
 
   // The latest record: a marker, or a place in a capture.
   TaskPtr marker;

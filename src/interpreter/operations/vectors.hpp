@@ -12,29 +12,9 @@ namespace anywarp::interpreter {
 using ptx::semantics::for_each_lane;
 using ptx::semantics::lane_bits;
 
-template <auto body, class Signature = decltype(body)>
-struct Clones;
-
-template <auto body, class Result, class... Arguments>
-struct Clones<body, Result (*)(Arguments...)> {
-  [[gnu::flatten]] static Result baseline(Arguments... arguments) { return body(arguments...); }
-#ifdef __x86_64__
-  [[gnu::flatten, gnu::target("avx2,bmi,bmi2")]] static Result avx2(Arguments... arguments) {
-    return body(arguments...);
-  }
-  [[gnu::flatten, gnu::target("avx512vl,avx512bw,avx512dq,bmi,bmi2")]] static Result avx512(Arguments... arguments) {
-    return body(arguments...);
-  }
-#endif
-};
-
 template <auto body>
 decltype(body) for_this_processor() {
-#ifdef __x86_64__
-  if (ptx::simd_level() == ptx::SimdLevel::avx512) return Clones<body>::avx512;
-  if (ptx::simd_level() == ptx::SimdLevel::avx2) return Clones<body>::avx2;
-#endif
-  return Clones<body>::baseline;
+  return ptx::clone_for<body>(ptx::simd_level());
 }
 
 inline unsigned lowest_lane(LaneMask lanes) { return std::countr_zero(lanes); }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 
 namespace anywarp::libraries {
 
@@ -21,6 +22,8 @@ enum class Use { read, write, update };
 class Memory {
  public:
   explicit Memory(intptr_t bias) : bias_(bias) {}
+  // For the routines that take host pointers. A null or device pointer throws Failure with `status`.
+  static Memory of_host(int status);
 
   template <class T>
   const T* reads(const T* pointer, Extent extent = {}) const {
@@ -41,13 +44,28 @@ class Memory {
 
  private:
   intptr_t bias_;
+  int host_status_ = 0;
 };
 
-// A graph may run the work many times. Throws RuntimeFailure.
-void enqueue(cudaStream_t stream, std::function<void(const Memory&)> work);
+using Work = std::function<void(const Memory&)>;
 
-// Ends queued work as a misaligned access ends a kernel.
-[[noreturn]] void fault_misaligned(const char* cause);
+// A graph may run the work many times. A Failure in it ends it as an illegal address does. Throws RuntimeFailure.
+void enqueue(cudaStream_t stream, Work work, bool may_wait = false);
+
+// For work that may wait, to call every millisecond of that: it lends its thread to other work. False if it should
+// stop.
+bool pause_work();
+
+// Whether `check` or `profile` watches, and so runs each step within its call.
+bool is_observed();
+
+// Returns when the work has run, so it may refer to the caller's variables. A capture does not allow that.
+void await(cudaStream_t stream, Work work);
+
+bool is_captured(cudaStream_t stream);
+
+// Ends queued work as a fault ends a kernel.
+[[noreturn]] void fault(cudaError_t error, const std::string& cause);
 
 // Either side would fault on such a pointer.
 bool is_hidden_from_host(const void* pointer);

@@ -1,6 +1,6 @@
 // Sums, scalings and copies of whole matrices.
 #include "libraries/cublas/entry.hpp"
-#include "libraries/cublas/storage.hpp"
+#include "libraries/matrix/storage.hpp"
 
 namespace anywarp::libraries {
 namespace {

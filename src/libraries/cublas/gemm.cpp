@@ -1,4 +1,5 @@
 // The general matrix product in all its forms: typed or Ex, single, batched or in groups.
+#include "libraries/cublas/empty_products.hpp"
 #include "libraries/cublas/entry.hpp"
 #include "libraries/matrix/tensor_cores.hpp"
 
@@ -14,18 +15,13 @@ template <class T>
 void multiply(const Memory& memory, Shape shape, AnyNumber alpha, const Matrix& a, const Matrix& b, AnyNumber beta,
               const Matrix& c) {
   Elements<T> result(memory, c, use_with(beta));
-  if (alpha == 0.0 || shape.k == 0) {
-    // A and B are not read, so that a NaN in them does no harm.
-    for (int column = 0; column < shape.n; ++column) {
-      for (int row = 0; row < shape.m; ++row)
-        result(row, column) = beta == 0.0 ? T{} : as<T>(beta) * result(row, column);
-    }
-  } else {
-    Elements<T> left(memory, a, Use::read), right(memory, b, Use::read);
+  Elements<T> left(memory, a, Use::read), right(memory, b, Use::read);
+  const Sums<T> sums{result.data(), Storage::whole(shape.m, shape.n, result.stride()), shape.k != 0};
+  sums.update(as<T>(alpha), as<T>(beta), [&](T scale, T keep) {
     BLAS(T, gemm)(CblasColMajor, to_cblas(shape.transa), to_cblas(shape.transb), shape.m, shape.n, shape.k,
-                  factor(as<T>(alpha)), left.data(), left.stride(), right.data(), right.stride(), factor(as<T>(beta)),
-                  result.data(), result.stride());
-  }
+                  factor(scale), left.data(), left.stride(), right.data(), right.stride(), factor(keep), result.data(),
+                  result.stride());
+  });
   result.store();
 }
 
@@ -100,15 +96,23 @@ Products products(Call call, Shape shape, const void* alpha, Batch a, Batch b, c
       (call.context.math_mode & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) == CUBLAS_TF32_TENSOR_OP_MATH)
     compute = CUBLAS_COMPUTE_32F_FAST_TF32;
   const std::optional<Precision> precision = tensor_core_precision(compute, a.type, shape.m, shape.n);
-  return [=, function = current_function(), scale = call.factor_at(alpha, factors, "alpha"),
-          keep = call.factor_at(beta, factors, "beta")](const Memory& memory) {
-    if (shape.m == 0 || shape.n == 0) return;
+  const Factor scale = call.factor_at(alpha, factors, "alpha"), keep = call.factor_at(beta, factors, "beta");
+  if (shape.m == 0 || shape.n == 0 || changes_nothing(scale, keep, shape.k != 0)) return [](const Memory&) {};
+  // A GPU has a kernel that only scales C, and takes it in these cases.
+  const bool is_complex = c.type == CUDA_C_32F || c.type == CUDA_C_64F;
+  const bool mixes_halves = a.type == CUDA_R_16F && factors == CUDA_R_32F;
+  const bool only_scales = shape.k == 0 ? !(c.is_list && is_complex)
+                                        : scale.is_known_as(0) && !c.is_list && (!mixes_halves || keep.is_known_as(0));
+  if (only_scales) shape.k = 0;
+  return [=, function = current_function()](const Memory& memory) {
     for (int i = 0; i < count; ++i) {
-      const Matrix left = a.at(memory, i, in_a), right = b.at(memory, i, in_b), result = c.at(memory, i, in_c);
-      const AnyNumber weight = scale.value(memory);
+      const Matrix left = a.at(memory, i, only_scales ? Extent{0} : in_a),
+                   right = b.at(memory, i, only_scales ? Extent{0} : in_b), result = c.at(memory, i, in_c);
+      const AnyNumber weight = only_scales ? 0 : scale.value(memory);
       if (weight != 0.0 && (overlap(left, result) || overlap(right, result)))
         warn(function, "C overlaps A or B, so the result is undefined and may not be a GPU's");
-      if (precision && weight != 0.0 && shape.k != 0) {
+      if (weight == 0.0 && !only_scales) warn_if_spreading(function, memory, {left, right});
+      if (precision && shape.k != 0) {
         multiply_narrowly(*precision, memory, shape, weight, left, right, keep.value(memory), result);
       } else {
         multiplier(memory, shape, weight, left, right, keep.value(memory), result);

@@ -18,13 +18,6 @@ namespace anywarp::libraries {
 // Fails unless the handle is from cublasCreate.
 cublasContext& context_of(cublasHandle_t handle);
 
-template <class T>
-inline constexpr cudaDataType type_of = by_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
-template <>
-inline constexpr cudaDataType type_of<__half> = CUDA_R_16F;
-template <>
-inline constexpr cudaDataType type_of<__nv_bfloat16> = CUDA_R_16BF;
-
 // A factor whose type is known.
 template <class T>
 struct TypedFactor : Factor {

@@ -1,6 +1,8 @@
 // Level 3 for symmetric, Hermitian and triangular matrices.
+#include <span>
+
+#include "libraries/cublas/empty_products.hpp"
 #include "libraries/cublas/entry.hpp"
-#include "libraries/cublas/storage.hpp"
 
 namespace anywarp::libraries {
 namespace {
@@ -17,13 +19,16 @@ void symm(Call call, cublasSideMode_t side, cublasFillMode_t uplo, int m, int n,
   const Storage stored = square_beside(side, uplo, m, n, lda);
   const Extent in_b = stored_extent(CUBLAS_OP_N, m, n, ldb, "B"), in_c = stored_extent(CUBLAS_OP_N, m, n, ldc, "C");
   if (m == 0 || n == 0) return;
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+  const auto scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta");
+  if (changes_nothing(scale, keep)) return;
+  call.enqueue([=](const Memory& memory) {
     const auto routine = Hermitian ? BLAS_HERMITIAN(T, symm, hemm) : BLAS(T, symm);
-    const bool has_product = scale(memory) != Number<T>{};
-    routine(CblasColMajor, to_cblas(side), to_cblas(uplo), m, n, factor(scale(memory)),
-            has_product ? stored.locate(memory, a, Use::read) : nullptr, lda,
-            has_product ? memory.reads(b, in_b) : nullptr, ldb, factor(keep(memory)),
-            static_cast<T*>(memory.locate(c, in_c, sizeof(T), use_with(keep(memory)))), ldc);
+    const Sums<Number<T>> sums{static_cast<Number<T>*>(memory.locate(c, in_c, sizeof(T), use_with(keep(memory)))),
+                               Storage::whole(m, n, ldc)};
+    sums.update(scale(memory), keep(memory), [&](auto by, auto kept) {
+      routine(CblasColMajor, to_cblas(side), to_cblas(uplo), m, n, factor(by), stored.locate(memory, a, Use::read), lda,
+              memory.reads(b, in_b), ldb, factor(kept), sums.elements, ldc);
+    });
   });
 }
 
@@ -36,6 +41,7 @@ struct RankUpdate {
   Storage stored;
   Extent in_a, in_b;
   int terms;
+  bool is_hermitian;
   CBLAS_TRANSPOSE operation;
 
   RankUpdate(bool is_hermitian, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, int lda, int ldb, int ldc)
@@ -43,15 +49,21 @@ struct RankUpdate {
         in_a(stored_extent(trans, n, k, lda, "A")),
         in_b(stored_extent(trans, n, k, ldb, "B")),
         terms(k),
+        is_hermitian(is_hermitian),
         operation(trans == CUBLAS_OP_N ? CblasNoTrans
                   : is_hermitian       ? CblasConjTrans
                                        : CblasTrans) {}
 
-  // With an alpha of 0, A and B need not be valid.
-  RankUpdate scaled_by(AnyNumber alpha) const {
-    RankUpdate update = *this;
-    if (alpha == 0.0) update.terms = 0, update.in_a = update.in_b = {0};
-    return update;
+  // `routine` takes the memory, alpha, beta and C.
+  template <class T>
+  void enqueue(Call call, const auto* alpha, const auto* beta, T* c, auto routine) const {
+    const auto scale = call.factor_at(alpha, "alpha");
+    const auto keep = call.factor_at(beta, "beta");
+    if (changes_nothing(scale, keep, terms != 0)) return;
+    call.enqueue([=, *this](const Memory& memory) {
+      const Sums<Number<T>> sums{stored.locate(memory, c, use_with(keep(memory))), stored, terms != 0, is_hermitian};
+      sums.update(scale(memory), keep(memory), [&](auto by, auto kept) { routine(memory, by, kept, sums.elements); });
+    });
   }
 };
 
@@ -59,13 +71,11 @@ template <class T, bool Hermitian>
 void syrk(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k,
           const MirroredFactor<T, Hermitian>* alpha, const T* a, int lda, const MirroredFactor<T, Hermitian>* beta,
           T* c, int ldc) {
-  const RankUpdate whole(Hermitian, uplo, trans, n, k, lda, lda, ldc);
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-    const RankUpdate update = whole.scaled_by(scale.value(memory));
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, lda, ldc);
+  update.enqueue(call, alpha, beta, c, [=](const Memory& memory, auto scale, auto keep, auto* result) {
     const auto routine = std::get<Hermitian>(std::pair{BLAS(T, syrk), BLAS_HERMITIAN(T, syrk, herk)});
-    routine(CblasColMajor, to_cblas(uplo), update.operation, n, update.terms, factor(scale(memory)),
-            memory.reads(a, update.in_a), lda, factor(keep(memory)),
-            update.stored.locate(memory, c, use_with(keep(memory))), ldc);
+    routine(CblasColMajor, to_cblas(uplo), update.operation, n, k, factor(scale), memory.reads(a, update.in_a), lda,
+            factor(keep), result, ldc);
   });
 }
 
@@ -86,13 +96,11 @@ void syrk_ex(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, i
 template <class T, bool Hermitian>
 void syr2k(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda,
            const T* b, int ldb, const MirroredFactor<T, Hermitian>* beta, T* c, int ldc) {
-  const RankUpdate whole(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-    const RankUpdate update = whole.scaled_by(scale.value(memory));
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
+  update.enqueue(call, alpha, beta, c, [=](const Memory& memory, auto scale, auto keep, auto* result) {
     const auto routine = std::get<Hermitian>(std::pair{BLAS(T, syr2k), BLAS_HERMITIAN(T, syr2k, her2k)});
-    routine(CblasColMajor, to_cblas(uplo), update.operation, n, update.terms, factor(scale(memory)),
-            memory.reads(a, update.in_a), lda, memory.reads(b, update.in_b), ldb, factor(keep(memory)),
-            update.stored.locate(memory, c, use_with(keep(memory))), ldc);
+    routine(CblasColMajor, to_cblas(uplo), update.operation, n, k, factor(scale), memory.reads(a, update.in_a), lda,
+            memory.reads(b, update.in_b), ldb, factor(keep), result, ldc);
   });
 }
 
@@ -100,24 +108,20 @@ void syr2k(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int
 template <class T, bool Hermitian>
 void syrkx(Call call, cublasFillMode_t uplo, cublasOperation_t trans, int n, int k, const T* alpha, const T* a, int lda,
            const T* b, int ldb, const MirroredFactor<T, Hermitian>* beta, T* c, int ldc) {
-  const RankUpdate whole(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
-    const RankUpdate update = whole.scaled_by(scale.value(memory));
+  const RankUpdate update(Hermitian, uplo, trans, n, k, lda, ldb, ldc);
+  update.enqueue(call, alpha, beta, c, [=](const Memory& memory, auto scale, auto kept, auto* result) {
     constexpr int panel_width = 128;
     const Storage& stored = update.stored;
-    const auto kept = keep(memory);
-    if (k == 0 && kept == decltype(kept){1}) return;
     const T *const left = memory.reads(a, update.in_a), *const right = memory.reads(b, update.in_b);
-    auto* const result = stored.locate(memory, c, use_with(kept));
     const bool by_rows = trans == CUBLAS_OP_N;
     const CBLAS_TRANSPOSE mirror = Hermitian ? CblasConjTrans : CblasTrans;
     std::vector<Number<T>> panel(static_cast<size_t>(n) * std::min(n, panel_width));
     for (int64_t first = 0; first < n; first += panel_width) {
       const int64_t end = std::min<int64_t>(first + panel_width, n), top = stored.first_row(first);
       BLAS(T, gemm)(CblasColMajor, update.operation, by_rows ? mirror : CblasNoTrans,
-                    static_cast<int>(stored.end_row(end - 1) - top), static_cast<int>(end - first), update.terms,
-                    factor(update.terms ? scale(memory) : Number<T>{}), left + top * (by_rows ? 1 : lda), lda,
-                    right + first * (by_rows ? 1 : ldb), ldb, factor(Number<T>{}), &panel[top], n);
+                    static_cast<int>(stored.end_row(end - 1) - top), static_cast<int>(end - first), k, factor(scale),
+                    left + top * (by_rows ? 1 : lda), lda, right + first * (by_rows ? 1 : ldb), ldb,
+                    factor(Number<T>{}), &panel[top], n);
       for (int64_t column = first; column < end; ++column) {
         for (int64_t row = stored.first_row(column); row < stored.end_row(column); ++row) {
           auto& element = result[column * ldc + row];
@@ -139,11 +143,12 @@ void triangular_matrices(Call call, bool solves, cublasSideMode_t side, cublasFi
   const Extent in_b = stored_extent(CUBLAS_OP_N, m, n, b.stride, "B"),
                in_c = stored_extent(CUBLAS_OP_N, m, n, c.stride, "C");
   if (m == 0 || n == 0) return;
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
+  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), function = current_function()](const Memory& memory) {
     using Element = Number<T>;
     const Element by = scale(memory);
     for (int i = 0; i < count; ++i) {
-      if (by == Element{}) {
+      // Of a GPU's kernels, only these test for it.
+      if (by == Element{} && c.is_list && (stored.rows > 32 || type_of<T> == CUDA_C_64F)) {
         Elements<Element> result(memory, c.at(memory, i, in_c), Use::write);
         for (int column = 0; column < n; ++column) std::fill_n(&result(0, column), m, by);
         continue;
@@ -152,10 +157,20 @@ void triangular_matrices(Call call, bool solves, cublasSideMode_t side, cublasFi
           result(memory, c.at(memory, i, in_c), Use::write);
       for (int column = 0; column < n && input.data() != result.data(); ++column)
         std::copy_n(&input(0, column), m, &result(0, column));
+      // BLAS would not multiply by 0.
+      const Element first = by == Element{} ? 1 : by;
+      const auto scale_by_zero = [&] {
+        for (int64_t column = 0; column < n && by != first; ++column) {
+          for (Element& element : std::span(&result(0, column), m)) element *= by;
+        }
+      };
+      if (solves) scale_by_zero();
       (solves ? BLAS(T, trsm) : BLAS(T, trmm))(
-          CblasColMajor, to_cblas(side), stored.half(), to_cblas(trans), stored.diagonal(), m, n, factor(by),
+          CblasColMajor, to_cblas(side), stored.half(), to_cblas(trans), stored.diagonal(), m, n, factor(first),
           stored.locate(memory, static_cast<const T*>(a.at(memory, i, {}).data), Use::read), a.stride, result.data(),
           c.stride);
+      if (!solves) scale_by_zero();
+      if (solves && by != first) warn_if_spreading(function, memory, {c.at(memory, i, in_c)});
     }
   });
 }

@@ -1,4 +1,5 @@
 // Level 2: a matrix times a vector, and triangular systems.
+#include "libraries/cublas/empty_products.hpp"
 #include "libraries/cublas/entry.hpp"
 #include "libraries/cublas/vector.hpp"
 
@@ -59,10 +60,16 @@ void stored_product(Call call, Storage stored, bool transposes, const T* alpha, 
   require_increment(incx, "incx");
   require_increment(incy, "incy");
   if (stored.rows == 0 || stored.columns == 0) return;
-  call.enqueue([=, scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta")](const Memory& memory) {
+  const auto scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta");
+  if (stored.form != Form::full && changes_nothing(scale, keep)) return;  // symv and hemv do not test for it.
+  call.enqueue([=](const Memory& memory) {
+    const int given = transposes ? stored.columns : stored.rows;
     VectorElements<Number<T>> input(memory, x, transposes ? stored.rows : stored.columns, incx, Use::read),
-        output(memory, y, transposes ? stored.columns : stored.rows, incy, use_with(keep(memory)));
-    routine(factor(scale(memory)), stored.locate(memory, a, Use::read), input, factor(keep(memory)), output);
+        output(memory, y, given, incy, use_with(keep(memory)));
+    const Sums<Number<T>> sums{output.data(), Storage::whole(1, given, std::abs(output.step()))};
+    sums.update(scale(memory), keep(memory), [&](auto by, auto kept) {
+      routine(factor(by), stored.locate(memory, a, Use::read), input, factor(kept), output);
+    });
     output.store();
   });
 }

@@ -31,9 +31,12 @@ void update_triangle(Call call, OuterProduct product, Factor alpha, const T* x, 
   const int n = stored.rows;
   require_increment(incx, "incx");
   require_increment(incy, "incy");
+  if (alpha.is_known_as(0)) return;
   call.enqueue([=](const Memory& memory) {
     const auto scale = as<Number<T>>(alpha.value(memory));
-    if (scale == Number<T>{}) return;
+    // These alone of a GPU's kernels test a factor in device memory.
+    const bool is_tested = is_complex<T> || (std::is_same_v<T, float> && !product.has_two_terms);
+    if (scale == Number<T>{} && product.is_hermitian && is_tested) return;
     std::vector<Number<T>> first(n), second(n);
     VectorElements<Number<T>> in_x(memory, x, n, incx, Use::read), in_y(memory, y, n, incy, Use::read);
     for (int i = 0; i < n; ++i) std::tie(first[i], second[i]) = std::tie(in_x[i], in_y[i]);
@@ -42,8 +45,10 @@ void update_triangle(Call call, OuterProduct product, Factor alpha, const T* x, 
     for (int column = 0; column < n; ++column) {
       const int64_t top = stored.first_row(column);
       const auto add = [&](Number<T> by, const std::vector<Number<T>>& vector) {
-        BLAS(T, axpy)(static_cast<int>(stored.end_row(column) - top), factor(by), &vector[top], 1,
-                      matrix + stored.offset(top, column), 1);
+        const int length = static_cast<int>(stored.end_row(column) - top);
+        auto* const sums = matrix + stored.offset(top, column);
+        if (by != Number<T>{}) return BLAS(T, axpy)(length, factor(by), &vector[top], 1, sums, 1);
+        for (int i = 0; i < length; ++i) sums[i] += by * vector[top + i];  // BLAS would not let a NaN spread.
       };
       add(scale * mirrored(second[column]), first);
       if (product.has_two_terms) add(mirrored(scale * first[column]), second);

@@ -21,6 +21,13 @@ void householder(int m, int n, T* a, int lda, T* tau) {
   std::vector<T> work(n);
   int info = 0;
   by_type<T>(sgeqr2_, dgeqr2_, cgeqr2_, zgeqr2_)(&m, &n, a, &lda, tau, work.data(), &info);
+  if constexpr (std::is_floating_point_v<T>) {
+    // OpenBLAS may scale by a NaN as by 0.
+    for (int64_t column = 0; column < std::min(m, n); ++column) {
+      T* const top = a + column * lda;
+      if (std::isnan(top[column])) std::fill(top + column, top + m, top[column]);
+    }
+  }
 }
 
 template <class T>

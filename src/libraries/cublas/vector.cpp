@@ -114,6 +114,20 @@ void dot(Call call, int n, const T* x, int incx, const T* y, int incy, T* result
   dot_ex<Conjugates>(call, n, x, type_of<T>, incx, y, type_of<T>, incy, result, type_of<T>, type_of<T>);
 }
 
+// A GPU scales by the least normal number where the largest element is less, and scales back by that element. It does
+// so for each element, and for the sum.
+template <class T>
+double faint_length(VectorElements<T>& elements, int n) {
+  constexpr double least = std::numeric_limits<RealPart<T>>::min();
+  const auto shrunk = [](double size) { return size < 1 ? size * size : size; };
+  double sum = 0;
+  for (int64_t i = 0; i < n; ++i) {
+    for (const double part : std::array<double, 2>{std::real(elements[i]), std::imag(elements[i])})
+      sum += std::pow(shrunk(std::abs(part) / least), 2);
+  }
+  return shrunk(std::sqrt(sum)) * least;
+}
+
 void nrm2_ex(Call call, int n, const void* x, cudaDataType type, int incx, void* result, cudaDataType result_type,
              cudaDataType compute) {
   require_type(compute, real_type(execution_type(type)), "the computation");
@@ -127,7 +141,7 @@ void nrm2_ex(Call call, int n, const void* x, cudaDataType type, int incx, void*
       for (int64_t i = 0; std::isnan(length) && i < n; ++i) {
         if (std::isinf(std::real(elements[i]) + std::imag(elements[i]))) return INFINITY;
       }
-      return length;
+      return length < 0x1p30 * std::numeric_limits<RealPart<T>>::min() ? faint_length(elements, n) : length;
     });
   });
 }

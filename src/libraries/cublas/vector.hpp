@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libraries/cublas/handle.hpp"
-#include "libraries/cublas/storage.hpp"
+#include "libraries/matrix/storage.hpp"
 
 namespace anywarp::libraries {
 

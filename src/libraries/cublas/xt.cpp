@@ -98,6 +98,7 @@ void xt_symm(Staging stage, auto routine, cublasSideMode_t side, cublasFillMode_
 
 void xt_syrk(Staging stage, auto routine, cublasFillMode_t uplo, cublasOperation_t trans, size_t n, size_t k,
              auto* alpha, auto* a, size_t lda, auto* beta, auto* c, size_t ldc) {
+  if (k == 0 && n != 0) fail(CUBLAS_STATUS_INVALID_VALUE, "k is 0, for which a GPU's result is undefined");
   stage.run(routine, uplo, trans, n, k, alpha, stage(a, n, k, lda, "A", trans), lda, beta, stage(c, n, n, ldc, "C"),
             ldc);
 }

@@ -33,6 +33,7 @@ Bytes find(Description& product, cublasLtMatmulDescAttributes_t attribute) {
     case CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER: return bytes_of(product.auxiliary);
     case CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD: return bytes_of(product.auxiliary_stride);
     case CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE: return bytes_of(product.auxiliary_step);
+    default: break;
   }
   refuse_attribute(attribute);
 }

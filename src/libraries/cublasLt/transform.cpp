@@ -1,4 +1,4 @@
-// C = alpha op(A) + beta op(B), between any orders and element types.
+// C = alpha op(A) + beta op(B), between any orders.
 #include "libraries/cublasLt/operand.hpp"
 
 namespace anywarp::libraries {
@@ -22,7 +22,19 @@ struct Term {
   }
 };
 
-bool is_integer(cudaDataType type) { return type == CUDA_R_8I || type == CUDA_R_32I; }
+void require_types(cudaDataType in, cudaDataType out, cudaDataType scale) {
+  const auto is_integer = [](cudaDataType type) { return type == CUDA_R_8I || type == CUDA_R_32I; };
+  const auto is_short = [](cudaDataType type) { return type == CUDA_R_16F || type == CUDA_R_16BF; };
+  for (const cudaDataType type : {in, out, scale}) element_size(type);
+  if (in == out && ((scale == in && in != CUDA_R_8I) || (is_integer(in) && scale == CUDA_R_32I))) return;
+  if (scale == CUDA_R_32F) {
+    if (in == out ? is_integer(in) || is_short(in) : (is_short(in) && out == scale) || (in == scale && is_short(out)))
+      return;
+  }
+  fail(CUBLAS_STATUS_NOT_SUPPORTED, "scale type {} does not go with the data types {} (input) and {} (C){}",
+       static_cast<int>(scale), static_cast<int>(in), static_cast<int>(out),
+       is_short(scale) || scale == CUDA_R_8I ? ", which a GPU does not test: its result is undefined" : "");
+}
 
 // Integers are cut off as by a cast, where a product would round and saturate.
 template <class T>
@@ -46,13 +58,7 @@ extern "C" cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cubla
     const TransformDescription description = opened(transform);
     require_choice(description.pointer_mode, CUBLASLT_POINTER_MODE_DEVICE, "pointer mode");
     const Operand result(c, c_layout, CUBLAS_OP_N, "C");
-    const auto is_real = [](cudaDataType type) { return type != CUDA_C_32F && type != CUDA_C_64F; };
-    const auto check_type = [&](cudaDataType type) {
-      element_size(type);
-      if (is_real(type) != is_real(description.scale))
-        fail(CUBLAS_STATUS_NOT_SUPPORTED, "the matrices and the factors must all be real or all be complex");
-    };
-    check_type(result.stored.type);
+    element_size(result.stored.type);
     const bool on_device = description.pointer_mode == CUBLASLT_POINTER_MODE_DEVICE;
     std::vector<Term> terms;
     const auto add_term = [&](const void* scale, const void* data, cublasLtMatrixLayout_t layout,
@@ -60,10 +66,8 @@ extern "C" cublasStatus_t cublasLtMatrixTransform(cublasLtHandle_t handle, cubla
       if (!data && (!layout || Factor(scale, description.scale, on_device, "a factor").may_be_zero())) return;
       required(static_cast<const char*>(data), name);
       const Operand operand(data, layout, operation, name);
-      check_type(operand.stored.type);
-      if (operand.stored.type != result.stored.type &&
-          (is_integer(operand.stored.type) || is_integer(result.stored.type)))
-        fail(CUBLAS_STATUS_NOT_SUPPORTED, "integers cannot be converted to or from another type");
+      if (!Factor(scale, description.scale, on_device, "a factor").is_known_as(0))
+        require_types(operand.stored.type, result.stored.type, description.scale);
       if (operand.rows() != result.rows() || operand.columns() != result.columns() || operand.count != result.count) {
         fail(CUBLAS_STATUS_INVALID_VALUE, "op({}) is {} of {}x{}, but C is {} of {}x{}", name, operand.count,
              operand.rows(), operand.columns(), result.count, result.rows(), result.columns());

@@ -34,6 +34,14 @@ void require_aligned(const void* array, const Signals& signals, const char* name
     fail(CUFFT_INVALID_VALUE, "{} is real, but must be aligned as a complex number is", name);
 }
 
+// A GPU's blocks each take a few signals, and nothing keeps one from storing before another has loaded.
+bool blocks_race(const Plan& plan, const Signals& from, const Signals& to) {
+  constexpr int64_t elements_of_a_block = 2048;
+  const bool has_two_layouts =
+      from.stride != to.stride || from.distance * from.element_size() != to.distance * to.element_size();
+  return has_two_layouts && plan.batch > 1 && plan.batch * from.count() > elements_of_a_block;
+}
+
 cufftResult execute(const char* function, cufftHandle handle, std::optional<cufftType> type, void* input, void* output,
                     int direction) {
   return call(function, [&] {
@@ -43,6 +51,11 @@ cufftResult execute(const char* function, cufftHandle handle, std::optional<cuff
     const Signals inputs = plan.inputs(input == output), outputs = plan.outputs(input == output);
     require_aligned(input, inputs, "the input");
     require_aligned(output, outputs, "the output");
+    if (input == output && blocks_race(plan, inputs, outputs)) {
+      warn(function,
+           "the batch is transformed in place between two layouts, so a GPU's blocks race and its result is undefined: "
+           "give it another output");
+    }
     const Callback &load = plan.load, &store = plan.store;
     if (load.function) launch_callback(plan, load, inputs, input);
     enqueue(plan.stream, [transform, batch = plan.batch, source = load.function ? load.elements.get() : input,

@@ -1,42 +1,11 @@
 #include "libraries/cufft/transform.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 
-#include "libraries/common/stream_work.hpp"
+#include "libraries/common/threads.hpp"
 
 namespace anywarp::libraries {
 namespace {
-
-// Transforms in different streams run at once, and share the limit. Each has at least the thread that it runs on.
-class ThreadShare {
- public:
-  explicit ThreadShare(int64_t wanted) {
-    int64_t taken = busy_;
-    do count_ = std::max<int64_t>(std::min(wanted, thread_limit() - taken), 1);
-    while (!busy_.compare_exchange_weak(taken, taken + count_));
-  }
-  ThreadShare(const ThreadShare&) = delete;
-  ~ThreadShare() { busy_ -= count_; }
-
-  int64_t count() const { return count_; }
-
- private:
-  static inline std::atomic<int64_t> busy_;
-  int64_t count_;
-};
-
-// Gives each thread a range of [0, count).
-void in_parallel(int64_t threads, int64_t count, auto action) {
-  threads = std::min(threads, count);
-  std::vector<std::future<void>> others;
-  for (int64_t i = 1; i < threads; ++i)
-    others.push_back(
-        std::async(std::launch::async | std::launch::deferred, action, count * i / threads, count * (i + 1) / threads));
-  action(0, count / threads);
-  for (auto& other : others) other.get();
-}
 
 void with_element(const Signals& signals, auto action) {
   if (signals.is_real) return signals.is_double ? action(double{}) : action(float{});

@@ -2,9 +2,12 @@
 // polynomials and initial numbers.
 #include "libraries/curand/directions.hpp"
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <random>
 #include <span>
+#include <utility>
 
 #include "libraries/common/call.hpp"
 
@@ -40,30 +43,57 @@ void fill_directions(unsigned, std::span<unsigned long long, 64>) {
 }
 #endif
 
-}  // namespace
-
-curandDirectionVectors64_t* directions_64() {
-  static auto* const all = [] {
-    static curandDirectionVectors64_t vectors[sobol_dimensions];
-    for (unsigned dimension = 0; dimension < sobol_dimensions; ++dimension)
-      fill_directions(dimension, vectors[dimension]);
-    return vectors;
-  }();
-  return all;
+// Matousek's linear scrambling: each digit also flips a random choice of the later ones. NVIDIA has not published its
+// choices, so these are others.
+void scramble(std::mt19937_64& random, std::span<unsigned long long, 64> vectors) {
+  std::array<uint64_t, 64> flips{};
+  for (int digit = 0; digit < 64; ++digit) flips[digit] = (random() | 1ULL << 63) >> (63 - digit);
+  for (unsigned long long& vector : vectors) {
+    for (uint64_t digits = std::exchange(vector, 0); digits != 0; digits &= digits - 1)
+      vector ^= flips[std::countr_zero(digits)];
+  }
 }
 
-// The upper halves of the first wide ones.
-curandDirectionVectors32_t* directions_32() {
+// The narrow ones are the upper halves of the first wide ones.
+template <class Bits, bool IsScrambled>
+auto* directions() {
+  constexpr size_t width = 8 * sizeof(Bits);
   static auto* const all = [] {
-    static curandDirectionVectors32_t vectors[sobol_dimensions];
+    static Bits vectors[sobol_dimensions][width];
+    std::mt19937_64 random(1);  // NOLINT(cert-msc*,bugprone-random-generator-seed): the same in each run.
     for (unsigned dimension = 0; dimension < sobol_dimensions; ++dimension) {
       curandDirectionVectors64_t wide;
       fill_directions(dimension, wide);
-      for (int bit = 0; bit < 32; ++bit) vectors[dimension][bit] = wide[bit] >> 32;
+      if (IsScrambled) scramble(random, wide);
+      for (size_t bit = 0; bit < width; ++bit) vectors[dimension][bit] = wide[bit] >> (64 - width);
     }
     return vectors;
   }();
   return all;
 }
+
+template <class Bits>
+Bits* scramble_constants() {
+  static auto* const all = [] {
+    static Bits constants[sobol_dimensions];
+    std::mt19937_64 random(2);  // NOLINT(cert-msc*,bugprone-random-generator-seed): the same in each run.
+    for (Bits& constant : constants) constant = random() >> (64 - 8 * sizeof(Bits));
+    return constants;
+  }();
+  return all;
+}
+
+}  // namespace
+
+curandDirectionVectors32_t* directions_32(bool is_scrambled) {
+  return is_scrambled ? directions<unsigned, true>() : directions<unsigned, false>();
+}
+
+curandDirectionVectors64_t* directions_64(bool is_scrambled) {
+  return is_scrambled ? directions<unsigned long long, true>() : directions<unsigned long long, false>();
+}
+
+unsigned* scramble_constants_32() { return scramble_constants<unsigned>(); }
+unsigned long long* scramble_constants_64() { return scramble_constants<unsigned long long>(); }
 
 }  // namespace anywarp::libraries

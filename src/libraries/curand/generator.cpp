@@ -1,5 +1,6 @@
 // cuRAND's host API.
 #include <memory>
+#include <span>
 #include <utility>
 #include <variant>
 
@@ -7,6 +8,7 @@
 #include "libraries/common/stream_work.hpp"
 #include "libraries/curand/directions.hpp"
 #include "libraries/curand/sequence.hpp"
+#include "libraries/curand/twisters.hpp"
 
 namespace anywarp::libraries {
 using Xorwow = Sequence<curandStateXORWOW>;
@@ -26,12 +28,19 @@ struct curandGenerator_st {
   curandOrdering_t ordering = CURAND_ORDERING_PSEUDO_DEFAULT;
   // Made at first use. Queued work and graphs keep it alive.
   std::shared_ptr<anywarp::libraries::AnySequence> sequence;
+  std::shared_ptr<anywarp::libraries::Twister> twister;
   bool is_seeded = false, is_used = false;
 
   bool is_philox() const { return type == CURAND_RNG_PSEUDO_PHILOX4_32_10; }
   bool is_mrg() const { return type == CURAND_RNG_PSEUDO_MRG32K3A; }
   bool is_quasi() const { return type >= CURAND_RNG_QUASI_DEFAULT; }
-  bool has_64_bits() const { return type == CURAND_RNG_QUASI_SOBOL64; }
+  bool has_64_bits() const { return type >= CURAND_RNG_QUASI_SOBOL64; }
+  bool is_scrambled() const {
+    return type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL32 || type == CURAND_RNG_QUASI_SCRAMBLED_SOBOL64;
+  }
+  bool is_mtgp() const { return type == CURAND_RNG_PSEUDO_MTGP32; }
+  bool is_twister() const { return is_mtgp() || type == CURAND_RNG_PSEUDO_MT19937; }
+  bool has_normal_pairs() const { return !is_philox() && !is_quasi() && !is_twister(); }
   size_t subsequences() const {
     return is_philox() ? 65536 : is_mrg() && ordering != CURAND_ORDERING_PSEUDO_LEGACY ? 81920 : 4096;
   }
@@ -60,10 +69,6 @@ T& required(T* result) {
 }
 
 void require_supported(curandRngType_t type) {
-  const auto refuse_type = [](const char* name) {
-    refuse(CURAND_STATUS_TYPE_ERROR,
-           "generator type {} is not supported: XORWOW, Philox, MRG32k3a and unscrambled Sobol are", name);
-  };
   switch (type) {
     case CURAND_RNG_PSEUDO_DEFAULT:
     case CURAND_RNG_PSEUDO_XORWOW:
@@ -71,11 +76,11 @@ void require_supported(curandRngType_t type) {
     case CURAND_RNG_PSEUDO_MRG32K3A:
     case CURAND_RNG_QUASI_DEFAULT:
     case CURAND_RNG_QUASI_SOBOL32:
-    case CURAND_RNG_QUASI_SOBOL64: return;
-    case CURAND_RNG_PSEUDO_MTGP32: return refuse_type("MTGP32");
-    case CURAND_RNG_PSEUDO_MT19937: return refuse_type("MT19937");
-    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32: return refuse_type("SCRAMBLED_SOBOL32");
-    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: return refuse_type("SCRAMBLED_SOBOL64");
+    case CURAND_RNG_QUASI_SOBOL64:
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32:
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64:
+    case CURAND_RNG_PSEUDO_MT19937: return;
+    case CURAND_RNG_PSEUDO_MTGP32: return require_mtgp32();
     default: fail(CURAND_STATUS_TYPE_ERROR, "{} is not a type of generator", static_cast<int>(type));
   }
 }
@@ -101,6 +106,12 @@ void prepare(Generator& generator) {
 
 void seed_states(Generator& generator) {
   prepare(generator);
+  if (generator.is_twister()) {
+    const unsigned sequences = generator.ordering == CURAND_ORDERING_PSEUDO_LEGACY ? 64 : 192;
+    generator.twister =
+        generator.is_mtgp() ? Twister::mtgp32(generator.seed, sequences) : Twister::mt19937(generator.seed);
+    return;
+  }
   const size_t turn = generator.is_philox() ? 4 : 1, subsequences = generator.subsequences();
   const uint64_t turns = generator.offset / turn;
   generator.place = {turns % subsequences, generator.offset % turn};
@@ -134,15 +145,16 @@ void deliver(const Generator& generator, T* output, size_t count, const auto& wo
 
 // All points' first coordinates come first.
 template <class State, class T>
-void fill_with_points(Generator& generator, const auto* directions, T* output, size_t count, auto draw) {
+void fill_with_points(Generator& generator, const auto* directions, const auto* constants, T* output, size_t count,
+                      auto draw) {
   const size_t dimensions = generator.dimensions, points = count / dimensions;
   if (count % dimensions != 0)
     fail(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "{} values are no whole number of points in {} dimensions", count,
          dimensions);
-  deliver(generator, output, count, [=, offset = generator.offset](T* values) {
+  deliver(generator, output, count, [=, offset = generator.offset, is_scrambled = generator.is_scrambled()](T* values) {
     for (size_t dimension = 0; dimension < dimensions; ++dimension) {
       State state;
-      curand_init(directions[dimension], offset, &state);
+      curand_init(directions[dimension], is_scrambled ? constants[dimension] : 0, offset, &state);
       for (size_t point = 0; point < points; ++point) *values++ = draw(&state)[0];
     }
   });
@@ -161,13 +173,30 @@ void fill_in_turns(Generator& generator, T* output, size_t count, auto draw) {
   generator.place = {(subsequence + (used + count) / turn) % generator.subsequences(), (used + count) % turn};
 }
 
+// A twister's numbers are turned into others as Sobol's points are, so each is passed off as one.
+template <class T>
+void fill_from_twister(Generator& generator, T* output, size_t count, auto draw) {
+  if (!generator.is_seeded) seed_states(generator);
+  deliver(generator, output, count, [=, twister = generator.twister](T* values) {
+    curandStateSobol32 state{};
+    for (T& value : std::span(values, count)) {
+      state.x = twister->next();
+      value = draw(&state)[0];
+    }
+  });
+}
+
 // `draw` takes any state and gives an array of one value or, from a pseudo-random state, two.
 template <class T>
 void fill(Generator& generator, T* output, size_t count, auto draw) {
+  if (generator.is_twister()) return fill_from_twister(generator, output, count, draw);
   if (!generator.is_quasi()) return fill_in_turns(generator, output, count, draw);
+  const bool is_scrambled = generator.is_scrambled();
   if (generator.has_64_bits())
-    return fill_with_points<curandStateSobol64>(generator, directions_64(), output, count, draw);
-  fill_with_points<curandStateSobol32>(generator, directions_32(), output, count, draw);
+    return fill_with_points<curandStateSobol64>(generator, directions_64(is_scrambled), scramble_constants_64(), output,
+                                                count, draw);
+  fill_with_points<curandStateSobol32>(generator, directions_32(is_scrambled), scramble_constants_32(), output, count,
+                                       draw);
 }
 
 template <class T>
@@ -196,12 +225,14 @@ template <class T>
 curandStatus_t generate_normal(const char* function, Generator* generator, T* output, size_t count, T mean, T deviation,
                                bool exponentiate) {
   return with(function, generator, [&](Generator& checked) {
-    if (count % 2 != 0 && !checked.is_philox() && !checked.is_quasi())
+    if (count % 2 != 0 && checked.has_normal_pairs())
       fail(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "normal values come in pairs, and {} is odd", count);
     // A GPU stores each pair at once.
-    if (!checked.on_host && !checked.is_philox() && !checked.is_quasi() && count != 0 &&
+    if (!checked.on_host && checked.has_normal_pairs() && count != 0 &&
         reinterpret_cast<uintptr_t>(output) % (2 * sizeof(T)) != 0) {
-      return enqueue(checked.stream, [](const Memory&) { fault_misaligned("the output is not aligned as pairs are"); });
+      return enqueue(checked.stream, [](const Memory&) {
+        fault(cudaErrorMisalignedAddress, "the output is not aligned as pairs are");
+      });
     }
     fill(checked, output, count, [=](auto* state) {
       auto values = draw_normal<T>(state);
@@ -215,8 +246,7 @@ curandStatus_t generate_normal(const char* function, Generator* generator, T* ou
 }
 
 void require_set(curandDirectionVectorSet_t set, curandDirectionVectorSet_t plain) {
-  if (set == plain + 1) refuse(CURAND_STATUS_OUT_OF_RANGE, "scrambled direction vectors are not supported");
-  if (set != plain)
+  if (set != plain && set != plain + 1)
     fail(CURAND_STATUS_OUT_OF_RANGE, "{} is not a set of direction vectors of this width", static_cast<int>(set));
 }
 
@@ -240,15 +270,23 @@ curandStatus_t curandGetProperty(libraryPropertyType part, int* value) {
 curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors, curandDirectionVectorSet_t set) {
   return call(__func__, [&] {
     require_set(set, CURAND_DIRECTION_VECTORS_32_JOEKUO6);
-    required(vectors) = directions_32();
+    required(vectors) = directions_32(set != CURAND_DIRECTION_VECTORS_32_JOEKUO6);
   });
 }
 
 curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors, curandDirectionVectorSet_t set) {
   return call(__func__, [&] {
     require_set(set, CURAND_DIRECTION_VECTORS_64_JOEKUO6);
-    required(vectors) = directions_64();
+    required(vectors) = directions_64(set != CURAND_DIRECTION_VECTORS_64_JOEKUO6);
   });
+}
+
+curandStatus_t curandGetScrambleConstants32(unsigned** constants) {
+  return call(__func__, [&] { required(constants) = scramble_constants_32(); });
+}
+
+curandStatus_t curandGetScrambleConstants64(unsigned long long** constants) {
+  return call(__func__, [&] { required(constants) = scramble_constants_64(); });
 }
 
 curandStatus_t curandCreateGenerator(curandGenerator_t* generator, curandRngType_t type) {
@@ -273,7 +311,8 @@ curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long long seed) {
   return with(__func__, generator, [&](Generator& checked) {
     if (checked.is_quasi()) fail(CURAND_STATUS_TYPE_ERROR, "a quasi-random generator has no seed");
-    if (std::exchange(checked.seed, seed) != seed) checked.is_seeded = false;
+    // A GPU's MTGP32 goes on as it was.
+    if (std::exchange(checked.seed, seed) != seed && !checked.is_mtgp()) checked.is_seeded = false;
   });
 }
 
@@ -289,6 +328,7 @@ curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generat
 
 curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long offset) {
   return with(__func__, generator, [&](Generator& checked) {
+    if (checked.is_twister()) fail(CURAND_STATUS_TYPE_ERROR, "a Mersenne Twister has no offset");
     checked.offset = offset;
     checked.is_seeded = false;
   });
@@ -301,6 +341,8 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
       refuse(CURAND_STATUS_OUT_OF_RANGE, "CURAND_ORDERING_PSEUDO_SEEDED is not supported");
     if (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC && checked.on_host)
       fail(CURAND_STATUS_OUT_OF_RANGE, "CURAND_ORDERING_PSEUDO_DYNAMIC is not for a generator on the host");
+    if (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC && checked.type == CURAND_RNG_PSEUDO_MT19937)
+      fail(CURAND_STATUS_OUT_OF_RANGE, "CURAND_ORDERING_PSEUDO_DYNAMIC is not for MT19937");
     const bool is_pseudo = ordering >= CURAND_ORDERING_PSEUDO_BEST && ordering <= CURAND_ORDERING_PSEUDO_DYNAMIC &&
                            ordering != CURAND_ORDERING_PSEUDO_SEEDED;
     if (checked.is_quasi() ? ordering != CURAND_ORDERING_QUASI_DEFAULT : !is_pseudo)
@@ -368,7 +410,7 @@ curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* outp
   return with(__func__, generator, [&](Generator& checked) {
     if (!(mean > 0 && mean <= 400000))
       fail(CURAND_STATUS_OUT_OF_RANGE, "the mean is {}: it must be above 0 and at most 400000", mean);
-    if (checked.is_quasi() || checked.is_mrg())
+    if (checked.is_quasi() || checked.is_mrg() || checked.is_twister())
       refuse(CURAND_STATUS_TYPE_ERROR, "Poisson numbers are supported only from XORWOW and Philox");
     fill_in_turns(checked, output, count,
                   [=](auto* state) { return std::array{__anywarp::poisson_from(state, mean)}; });

@@ -36,6 +36,13 @@ constexpr auto by_type(auto for_float, auto for_double, auto for_complex, auto f
   return std::get<index>(std::tuple{for_float, for_double, for_complex, for_double_complex});
 }
 
+template <class T>
+inline constexpr cudaDataType type_of = by_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
+template <>
+inline constexpr cudaDataType type_of<__half> = CUDA_R_16F;
+template <>
+inline constexpr cudaDataType type_of<__nv_bfloat16> = CUDA_R_16BF;
+
 #define BLAS(T, name) by_type<T>(cblas_s##name, cblas_d##name, cblas_c##name, cblas_z##name)
 
 // BLAS has a symmetric routine for real types where it has a Hermitian one for complex types.

@@ -1,19 +1,13 @@
 // Each sum takes k in order, an instruction's depth at a time, as a GPU's kernels do unless they split k.
 #include "libraries/matrix/tensor_cores.hpp"
 
-#include <atomic>
 #include <memory>
-#include <thread>
-#include <vector>
 
-#include "libraries/common/stream_work.hpp"
+#include "libraries/common/threads.hpp"
+#include "ptx/semantics/simd.hpp"
 #include "ptx/semantics/tensor_cores/alignment.hpp"
 
-#ifdef __x86_64__
-#define FOR_EACH_PROCESSOR [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define FOR_EACH_PROCESSOR
-#endif
+extern "C" anywarp::ptx::SimdLevel anywarp_simd_level();
 
 namespace anywarp::libraries {
 namespace {
@@ -57,8 +51,9 @@ class TiledProduct {
         factors_(std::make_unique_for_overwrite<Step<depth>[]>((tiles_down_ + tiles_across_) * steps_)) {}
 
   void run() {
-    share(tiles_down_ + tiles_across_, [&](int64_t band) { pack(band); });
-    share(tiles_down_ * tiles_across_, [&](int64_t tile) { multiply(tile % tiles_down_, tile / tiles_down_); });
+    const ThreadShare share(int64_t{product_.m} * product_.n / parts(products_worth_a_thread, product_.k));
+    in_parallel(share.count(), tiles_down_ + tiles_across_, std::bind_front(for_level<pack>(), this));
+    in_parallel(share.count(), tiles_down_ * tiles_across_, std::bind_front(for_level<multiply>(), this));
   }
 
  private:
@@ -66,19 +61,21 @@ class TiledProduct {
 
   static int64_t parts(int64_t whole, int part) { return (whole + part - 1) / part; }
 
-  void share(int64_t count, auto work) const {
-    std::atomic<int64_t> next = 0;
-    const auto take = [&] {
-      for (int64_t index = next++; index < count; index = next++) work(index);
-    };
-    const int64_t worth = int64_t{product_.m} * product_.n / parts(products_worth_a_thread, product_.k);
-    std::vector<std::jthread> helpers(std::clamp<int64_t>(std::min(count, worth), 1, thread_limit()) - 1);
-    for (std::jthread& helper : helpers) helper = std::jthread(take);
-    take();
+  template <auto body>
+  static auto for_level() {
+    return ptx::clone_for<body>(anywarp_simd_level());
+  }
+
+  static void pack(TiledProduct* self, int64_t band, int64_t end) {
+    for (; band < end; ++band) self->pack_band(band);
+  }
+
+  static void multiply(const TiledProduct* self, int64_t tile, int64_t end) {
+    for (; tile < end; ++tile) self->multiply_tile(tile % self->tiles_down_, tile / self->tiles_down_);
   }
 
   // The bands of A come first.
-  FOR_EACH_PROCESSOR void pack(int64_t band) {
+  void pack_band(int64_t band) {
     const bool is_of_a = band < tiles_down_;
     Strided<const float> matrix = is_of_a ? product_.a : product_.b;
     if (!is_of_a) std::swap(matrix.down, matrix.across);
@@ -104,7 +101,7 @@ class TiledProduct {
     }
   }
 
-  FOR_EACH_PROCESSOR void multiply(int64_t down, int64_t across) const {
+  void multiply_tile(int64_t down, int64_t across) const {
     const Step<depth>*a = &factors_[down * steps_], *b = &factors_[(tiles_down_ + across) * steps_];
     const int64_t top = down * tile_side, left = across * tile_side;
     const int64_t rows = std::min<int64_t>(tile_side, product_.m - top);

@@ -67,16 +67,16 @@ void store_number(void* to, cudaDataType type, AnyNumber value) {
   with_type(type, [&]<class T>(T) { *static_cast<T*>(to) = convert<T>(value); });
 }
 
-void require_scalar(const void* pointer, bool on_device, const char* name) {
-  required(static_cast<const char*>(pointer), name);
+void require_scalar(const void* pointer, bool on_device, const char* name, int status) {
+  if (!pointer) fail(status, "{} is null", name);
   if (on_device ? is_hidden_from_device(pointer) : is_hidden_from_host(pointer)) {
-    fail(CUBLAS_STATUS_INVALID_VALUE, "{} is in {} memory, but the pointer mode is CUBLAS_POINTER_MODE_{}", name,
-         on_device ? "host" : "device", on_device ? "DEVICE" : "HOST");
+    fail(status, "{} is in {} memory, but the pointer mode is {}_POINTER_MODE_{}", name, on_device ? "host" : "device",
+         status == CUBLAS_STATUS_INVALID_VALUE ? "CUBLAS" : "CUSPARSE", on_device ? "DEVICE" : "HOST");
   }
 }
 
-Factor::Factor(const void* pointer, cudaDataType type, bool on_device, const char* name) : type_(type) {
-  require_scalar(pointer, on_device, name);
+Factor::Factor(const void* pointer, cudaDataType type, bool on_device, const char* name, int status) : type_(type) {
+  require_scalar(pointer, on_device, name, status);
   if (on_device) {
     on_device_ = pointer;
     return;

@@ -29,14 +29,16 @@ struct Matrix {
   }
 };
 
-// Fails unless a scalar is in memory that the pointer mode can reach.
-void require_scalar(const void* pointer, bool on_device, const char* name);
+// Fails unless a scalar is in memory that the pointer mode can reach. With a `status`, the call is cuSPARSE's.
+void require_scalar(const void* pointer, bool on_device, const char* name, int status = CUBLAS_STATUS_INVALID_VALUE);
 
 // alpha or beta. One in host memory is read at the call, and one in device memory when the work runs.
 class Factor {
  public:
-  Factor(const void* pointer, cudaDataType type, bool on_device, const char* name);
+  Factor(const void* pointer, cudaDataType type, bool on_device, const char* name,
+         int status = CUBLAS_STATUS_INVALID_VALUE);
   AnyNumber value(const Memory& memory) const;
+  bool is_known_as(double number) const { return !on_device_ && value_ == number; }
   bool may_be_zero() const { return on_device_ || value_ == 0.0; }
 
  private:

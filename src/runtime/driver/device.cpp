@@ -34,6 +34,7 @@ CUresult cuDeviceGetName(char* name, int len, CUdevice dev) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attrib, CUdevice dev) {
   const CUresult status = forward(cudaDeviceGetAttribute, value, static_cast<cudaDeviceAttr>(attrib), dev);
   const bool is_drivers_own = attrib == CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED ||
+                              attrib == CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED ||
                               attrib == CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED ||
                               attrib == CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED;
   if (status == CUDA_SUCCESS && is_drivers_own) *value = 1;

@@ -35,7 +35,9 @@ constexpr Release releases[] = {
      " DeviceCanAccessPeer CtxEnablePeerAccess CtxDisablePeerAccess CtxSetCurrent CtxGetCurrent MemHostRegister "
      "MemHostUnregister PointerGetAttribute Memcpy MemcpyAsync LaunchKernel MemcpyPeer MemcpyPeerAsync ProfilerStart "
      "ProfilerStop "},
-    {4010, " DeviceGetPCIBusId DeviceGetByPCIBusId "},
+    {4010,
+     " DeviceGetPCIBusId DeviceGetByPCIBusId IpcCloseMemHandle IpcGetEventHandle IpcGetMemHandle IpcOpenEventHandle "
+     "IpcOpenMemHandle "},
     {5000, " StreamAddCallback TexObjectCreate TexObjectDestroy SurfObjectCreate SurfObjectDestroy "},
     {5050,
      " CtxGetStreamPriorityRange StreamCreateWithPriority StreamGetPriority StreamGetFlags LinkCreate LinkAddData "
@@ -58,7 +60,7 @@ constexpr Release releases[] = {
     {10020,
      " MemGetAllocationGranularity MemAddressReserve MemAddressFree MemCreate MemGetAllocationPropertiesFromHandle "
      "MemRelease MemMap MemSetAccess MemUnmap GraphExecHostNodeSetParams GraphExecMemcpyNodeSetParams "
-     "GraphExecMemsetNodeSetParams "},
+     "GraphExecMemsetNodeSetParams MemExportToShareableHandle MemImportFromShareableHandle "},
     {11000, " GraphInstantiate_v2 "},
     {11010,
      " EventRecordWithFlags GraphAddEventRecordNode GraphAddEventWaitNode GraphEventRecordNodeSetEvent "

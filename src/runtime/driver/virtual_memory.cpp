@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <sys/mman.h>
 
 #include "device/memory/mappings.hpp"
@@ -69,6 +70,33 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t size, const CU
 
 CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* prop, CUmemGenericAllocationHandle handle) {
   return driver_call([&] { required(prop, "prop") = created_memory()[pointer_to(handle)]->properties; });
+}
+
+CUresult cuMemExportToShareableHandle(void* shareable, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  return driver_call([&] {
+    check_flags(flags, 0);
+    int& result = required(static_cast<int*>(shareable), "the handle");
+    const auto created = created_memory()[pointer_to(handle)];
+    if (type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR || !(created->properties.requestedHandleTypes & type))
+      fail(cudaErrorInvalidValue, "the memory must be made and exported with CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR");
+    device::sharing::note_other_process();
+    result = fcntl(created->backing->file.descriptor(), F_DUPFD_CLOEXEC, 0);
+    if (result < 0) fail(cudaErrorOperatingSystem, "cannot make a descriptor (see `ulimit -n`)");
+  });
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle* handle, void* shareable,
+                                        CUmemAllocationHandleType type) {
+  return driver_call([&] {
+    CUmemGenericAllocationHandle& result = required(handle, "handle");
+    if (type != CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR)
+      fail(cudaErrorNotSupported, "only handles of CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR are supported");
+    const int owner = this_thread().context ? this_thread().context->device : 0;
+    const CreatedMemory created{std::make_shared<mappings::Backing>(owner, static_cast<int>(address_of(shareable))),
+                                {CU_MEM_ALLOCATION_TYPE_PINNED, type, {CU_MEM_LOCATION_TYPE_DEVICE, owner}}};
+    result = address_of(created_memory().publish(std::make_shared<CreatedMemory>(created)));
+  });
 }
 
 CUresult cuMemRelease(CUmemGenericAllocationHandle handle) {

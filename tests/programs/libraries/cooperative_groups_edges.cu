@@ -10,7 +10,7 @@ __global__ void k() {
   auto warp = cg::tiled_partition<32>(cg::this_thread_block());
   auto eight = cg::tiled_partition<8>(warp);
   auto odd = cg::binary_partition<32>(warp, t & 1);
-  auto label = cg::labeled_partition<32, int>(warp, 2 - t % 3);
+  auto label = cg::labeled_partition(warp, 2 - t % 3);
   out[0][t] = 10 * odd.meta_group_rank() + odd.meta_group_size();
   out[1][t] = 10 * label.meta_group_rank() + label.meta_group_size();
   out[2][t] = eight.shfl(t, t + 1);
@@ -51,4 +51,4 @@ int main() {
   }
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

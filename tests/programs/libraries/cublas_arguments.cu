@@ -37,17 +37,22 @@ const Words probe_lines = {
     "m=0 enum=9,n=0 enum=9,count=0 enum=9,m=0 n=-1,n=0 m=-1,n=0 k=-1,count=0 n=-1",
     "m=0 arrays=null,n=0 arrays=null,count=0 arrays=null,n=0 mode=device,n=-1 mode=device,incx=0 "
     "mode=device,pivots=null",
-    "beta=0 outputs=nan,beta=0 outputs=nan mode=device",
-    "beta=0 inputs=nan,alpha=nan,beta=1,"
+    "alpha=0 inputs=nan,alpha=0 beta=1 inputs=nan,beta=0 outputs=nan,alpha=0 beta=0 inputs=nan outputs=nan,"
+    "alpha=0 inputs=nan mode=device,alpha=0 beta=1 inputs=nan mode=device,beta=0 outputs=nan mode=device,"
+    "alpha=0 beta=0 inputs=nan outputs=nan mode=device",
+    "alpha=0,alpha=0 beta=1,alpha=0 beta=0 outputs=nan,alpha=0 mode=device,alpha=0 beta=1 mode=device,"
+    "alpha=0 beta=0 outputs=nan mode=device,alpha=nan k=0 beta=1,alpha=nan k=0 mode=device,k=0 beta=1 mode=device",
+    "beta=0 inputs=nan,alpha=nan,alpha=nan k=0,beta=1,"
     "k=0 beta=1,k=0 beta=0 outputs=nan,n=0 beta=0,m=0 trans=1,alpha=0 lda=0,beta=0 ldb=0,alpha=0 beta=1 ld=0"};
 // NVIDIA's routines that start so do not test these arguments, and crash or compute nonsense. anywarp must refuse them.
 const std::multimap<std::string, std::string> undefined_probes = {
     {"gemv", "incy=0"},        {"gemv", "trans=3"},      {"gemv", "trans=9"},
     {"gemv", "alpha=0 lda=0"}, {"gemv", "count=-1"},     {"gemv", "alpha=0 beta=1 ld=0"},
     {"gemvB", "handle=null"},  {"gemvS", "handle=null"}, {"Gemm", "count=-1"},
-    {"getrs", "handle=null"}};
-const Words xt_probe_lines = {"plain=1,m=0,n=0,k=0,lda=1,ldb=1,ldc=1,m=0 ld=0,k=0 ld=0",
-                              "trans=1,trans=2,trans=9,transb=2,uplo=1,uplo=9,side=1,diag=1,beta=0 outputs=nan"};
+    {"getrs", "handle=null"},  {"Xt syrk", "k=0"}};
+const Words xt_probe_lines = {
+    "plain=1,m=0,n=0,k=0,lda=1,ldb=1,ldc=1,m=0 ld=0,k=0 ld=0",
+    "trans=1,trans=2,trans=9,transb=2,uplo=1,uplo=9,side=1,diag=1,alpha=0 inputs=nan,beta=0 outputs=nan"};
 
 constexpr auto r16 = CUDA_R_16F, b16 = CUDA_R_16BF, r32 = CUDA_R_32F, r64 = CUDA_R_64F, c32 = CUDA_C_32F,
                c64 = CUDA_C_64F;
@@ -254,11 +259,9 @@ void test(const char* name, const char* parameter_list, const std::vector<Varian
           (probe == "incy=0" || (first == "incx" && probe[5] == '0' && has("d"))))
         continue;
       if (probe == "n=0 arrays=null" && has("pivots")) continue;
-      if (probe == "n=1" && has("pivots") && has("trans")) continue;        // The pivots would lie outside the matrix.
-      if (probe == "k=0 beta=0 outputs=nan" && has("host_info")) continue;  // It would factorise NaNs.
-      if (probe == "k=0" && !strcmp(name, "Xt syrk")) continue;             // A GPU's result is not understood.
+      if (probe == "n=1" && has("pivots") && has("trans")) continue;  // The pivots would lie outside the matrix.
       const auto names_it = [&](const auto& each) {
-        return strstr(name, each.first.c_str()) == name && each.second == probe;
+        return strstr(name, each.first.c_str()) == name && each.second == probe && strcmp(name, "Xt syrkx") != 0;
       };
       if (std::any_of(undefined_probes.begin(), undefined_probes.end(), names_it)) {
         const bool is_refused =
@@ -439,4 +442,4 @@ int main() {
   }
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas

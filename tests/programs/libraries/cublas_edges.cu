@@ -266,7 +266,7 @@ void test_special_numbers() {
     show("  positions", 0, at, 4);
     show("  sums", 0, sums, 4);
   }
-  for (const double size : {1e200, 1e-200, 1.5e308}) {
+  for (const double size : {1e200, 1e-200, 1e-310, 2e-308, 3e-308, 1.5e308}) {
     if (!is_due()) continue;
     double length;
     show("Dnrm2", cublasDnrm2(handle, 2, managed<double>({size, size}), 1, &length), &length, 1);
@@ -365,4 +365,4 @@ void probe_all() {
 
 int main() { run_probes(probe_all); }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublas

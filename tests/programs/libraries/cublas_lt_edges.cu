@@ -271,13 +271,35 @@ void test_types() {
   }
 }
 
+// With a scale type of 8 or 16 bits, a GPU takes any other types and ignores them.
+void test_transform_types() {
+  const cudaDataType types[] = {r8i, r32i, r16, b16, r32, r64, c32, c64};
+  for (const auto scale : types) {
+    if (!is_due()) continue;
+    printf("transforms with scale type %d:", scale);
+    for (const auto in : types)
+      for (const auto out : types) {
+        Problem p;
+        alignas(16) float factors[8];
+        memset(factors, 0x3c, sizeof factors);
+        p.alpha = factors, p.beta = factors + 4;
+        p.set_types(in, out, CUBLAS_COMPUTE_32F, scale);
+        const bool is_undefined = (scale == r8i || scale == r16 || scale == b16) && (in != scale || out != scale);
+        if (is_undefined ? !IS_REFUSED(p.add() != 0) : p.add() == 0) printf(" %d/%d", in, out);
+        CHECK(cudaDeviceSynchronize());
+      }
+    printf("\n");
+  }
+}
+
 void probe_all() {
   CHECK(cublasLtCreate(&handle));
   test_descriptors();
   test_settings();
   test_types();
+  test_transform_types();
 }
 
 int main() { run_probes(probe_all); }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublasLt
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcublasLt

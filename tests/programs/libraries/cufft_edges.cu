@@ -1,6 +1,7 @@
 // cuFFT's invalid plans, calls out of order, and batches in place with any layouts.
 // options: -lcufft
 // engines: auto
+// stderr: in place between two layouts, so a GPU's blocks race
 #include <cufftXt.h>
 
 #include <complex>
@@ -225,8 +226,12 @@ void test_in_place(cufftType type, int n, int batch, int istride, int idist, int
       same &= fabsf(a[at] - b[at]) < 0.1f;
     }
   }
+  // A GPU's blocks race, and it was wrong in some runs. anywarp must be right, and say so.
+  const bool races = batch > 4 && (istride != ostride || idist != odist || type != CUFFT_C2C);
   printf("%#x, %d of %d, from %d/%d to %d/%d: %d, %s\n", type, batch, n, istride, idist, ostride, odist, status,
-         same ? "right" : "wrong");
+         races && IS_REFUSED(same) ? "undefined"
+         : same                    ? "right"
+                                   : "wrong");
   CHECK(cufftDestroy(plan));
 }
 
@@ -235,7 +240,6 @@ void test_layouts() {
     for (const auto [n, batch] : {std::pair{16, 4}, {64, 600}}) {
       test_in_place(type, n, batch, batch, 1, batch, 1);
       test_in_place(type, n, batch, 1, n, 1, n);
-      if (batch > 4) continue;  // A GPU's blocks then race, where the layouts differ.
       test_in_place(type, n, batch, 1, n, batch, 1);
       test_in_place(type, n, batch, batch, 1, 1, n);
       test_in_place(type, n, batch, 1, n, 2, 2 * n);
@@ -279,4 +283,4 @@ void probe_all() {
 
 int main() { run_probes(probe_all); }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcufft
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcufft

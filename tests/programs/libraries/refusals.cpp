@@ -7,10 +7,7 @@
 
 int main() {
   curandGenerator_t generator;
-  curandDirectionVectors32_t* vectors;
   unsigned counts[2];
-  printf("%d ", curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MT19937));
-  printf("%d ", curandGetDirectionVectors32(&vectors, CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6));
   curandCreateGeneratorHost(&generator, CURAND_RNG_QUASI_SOBOL32);
   printf("%d ", curandGeneratePoisson(generator, counts, 2, 1));
   curandDestroyGenerator(generator);

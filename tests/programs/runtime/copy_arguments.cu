@@ -206,11 +206,10 @@ void batches() {
   MOVE((orders[0].flags = 2, batch(3, {0})));
   MOVE((orders[0] = {}, batch(3, {0})));
   MOVE((orders[0] = {cudaMemcpySrcAccessOrder(4)}, batch(3, {0})));
-  orders[0] = orders[3];  // A GPU makes the copies before a bad one, and anywarp none.
-  TRY((sizes[1] = 0, batch(3, {0})));
-  TRY((sizes[1] = size, batch(3, {0}))), sizes[1] = 20;
-  TRY((from[2] = nullptr, batch(3, {0})));
-  CHECK(cudaDeviceSynchronize() || cudaMemset(d, 0, size));
+  orders[0] = orders[3];
+  MOVE((sizes[1] = 0, batch(3, {0})));
+  MOVE((sizes[1] = size, batch(3, {0}))), sizes[1] = 20;
+  MOVE((from[2] = nullptr, batch(3, {0})));
 }
 
 int main() {
@@ -222,4 +221,4 @@ int main() {
   batches();
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

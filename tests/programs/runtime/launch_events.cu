@@ -44,4 +44,4 @@ static void probes() {
 
 int main() { run_probes(probes); }
 
-// recorded: no
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcuda

@@ -48,6 +48,13 @@ constexpr Format formats[] = {
     {"int", {32}},
 };
 
+constexpr Format rare_formats[] = {
+    {"tiny float4", {32, 32, 32, 32, floating}, false, 0x7e000000},
+    {"huge float4", {32, 32, 32, 32, floating}, false, 0x007ffffe, 0x7c000000},
+    {"tiny half4", {16, 16, 16, 16, floating}, false, 0x78007bfe},
+    {"huge half4", {16, 16, 16, 16, floating}, false, 0x03fe03fe, 0x60006000},
+};
+
 std::mt19937 random_bits;
 constexpr int count = 128;
 
@@ -87,9 +94,7 @@ void probe(const char* name, const Format& format, cudaExtent extent, unsigned f
     fill(array, format);
   }
   const bool can_filter = format.reads_fractions || format.channels.f == floating;
-  // One of these directions is on the brink of two weights, where the last bit of an approximate reciprocal decides.
-  const bool is_exact = shape != cube || !is_wild;
-  for (int filter = 0; filter <= (can_filter && is_exact); ++filter) {
+  for (int filter = 0; filter <= can_filter; ++filter) {
     printf("%s, %s, %s:", format.name, name, filter ? "linear" : "nearest");
     for (int choice = 0; choice < 6; ++choice) {
       const auto mode = cudaTextureAddressMode(choice < 4 ? choice : 2 * choice - 7);
@@ -140,6 +145,16 @@ int main() {
   probe<plane>("wild plane", floats, {7, 20, 0}, 0, true);
   probe<volume>("wild volume", floats, {5, 6, 7}, 0, true);
   probe<cube>("wild cube", floats, {6, 6, 6}, cudaArrayCubemap, true);
+  for (const Format& format : rare_formats) {
+    probe<plane>("plane", format, {7, 20, 0});
+    probe<volume>("volume", format, {5, 6, 7});
+    probe<gathered>("gather", format, {11, 3, 0}, cudaArrayTextureGather);
+  }
+  for (const size_t size : {2047, 2049, 4095, 4097, 8191, 8193, 65535, 131071}) {
+    printf("-- %zu\n", size);
+    probe<line>("long line", floats, {size, 0, 0});
+    if (size < 8000) probe<volume>("deep volume", floats, {3, 2, size});
+  }
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

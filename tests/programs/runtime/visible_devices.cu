@@ -36,7 +36,9 @@ static void without_a_device() {
   TRY(cuDeviceGetCount(&number));
   TRY(cuCtxGetCurrent(&context));
   unsetenv("CUDA_VISIBLE_DEVICES");
+  TRY(cuInit(0));
   TRY(cudaGetDeviceCount(&number));
+  TRY(cuDeviceGetCount(&number), number);
 }
 
 int main() {
@@ -70,4 +72,4 @@ int main() {
   SECTION(without_a_device);
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcuda
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcuda

@@ -3,6 +3,7 @@
 
 #include "../../vector_types.h"
 #include "texture_blend.h"
+#include "texture_reciprocal.h"
 
 extern "C++" {
 
@@ -90,14 +91,14 @@ struct Place {
   int low, weight;
 };
 
-// Hardware cuts a normalized coordinate to 21 bits after the point, or 22 in a large texture, so i / width may fall
-// just short of texel i.
+// Hardware cuts a normalized coordinate to 21 bits after the point, or up to 23 in a large texture, so i / width may
+// fall just short of texel i.
 template <int dimensions>
 __ANYWARP_TEXTURE_FUNCTION Place place_of(const __anywarp_texture& t, int axis, double position, bool is_filtered) {
   position = __builtin_fmin(__builtin_fmax(position, -1e9), 1e9);
   if (t.has_normalized_coordinates) {
-    const int longest = (t.size[0] - 1) | (t.size[1] - 1) | (dimensions == 3 ? t.size[2] - 1 : 0);
-    const double scale = longest < (dimensions == 3 ? 2048 : 8192) ? 0x1p21 : 0x1p22;
+    const int longest = (t.size[0] - 1) | (t.size[1] - 1) | (dimensions == 3 && t.size[2] > 2049 ? t.size[2] - 1 : 0);
+    const double scale = longest < (dimensions == 3 ? 2048 : 8192) ? 0x1p21 : longest < 65536 ? 0x1p22 : 0x1p23;
     position = __builtin_floor(position * scale) / scale;
     const bool repeats = t.address_mode[axis] == cudaAddressModeWrap || t.address_mode[axis] == cudaAddressModeMirror;
     position = repeats ? position - 2 * __builtin_floor(position / 2) : __builtin_fmin(__builtin_fmax(position, -2), 2);
@@ -193,7 +194,7 @@ __ANYWARP_TEXTURE_FUNCTION double across_face(float x) {
 // Where a direction meets a cube.
 __ANYWARP_TEXTURE_FUNCTION Point on_cube(const __anywarp_texture& t, float x, float y, float z, int cube) {
   const float longest = __builtin_fmaxf(__builtin_fmaxf(__builtin_fabsf(x), __builtin_fabsf(y)), __builtin_fabsf(z));
-  const float scale = __nvvm_rcp_approx_ftz_f(longest);
+  const float scale = reciprocal(longest);
   x *= scale, y *= scale, z *= scale;
   const float size_x = __builtin_fmaxf(__builtin_fabsf(x), -1), size_y = __builtin_fmaxf(__builtin_fabsf(y), -1),
               size_z = __builtin_fmaxf(__builtin_fabsf(z), -1);  // A NaN is the shortest.
@@ -216,7 +217,7 @@ __ANYWARP_TEXTURE_FUNCTION Texel<T> gather(const __anywarp_texture& t, float x, 
   for (int corner = 0; corner < 4; ++corner) {
     const int at_x = resolve(t, 0, low_x + (corner == 1 || corner == 2)), at_y = resolve(t, 1, low_y + (corner < 2));
     result.channel[corner] = read<T>(t, at_x, at_y, 0).channel[channel & 3];
-    if (Texel<T>::is_float && t.channel_bytes < 4 && (t.reads_fractions || t.kind == cudaChannelFormatKindFloat)) {
+    if (Texel<T>::is_float && (t.reads_fractions || t.kind == cudaChannelFormatKindFloat)) {
       Blend alone;
       alone.add(t, {(float)result.channel[corner]}, {256});
       result.channel[corner] = alone.result(t);

@@ -16,10 +16,12 @@ struct Storage {
   int below, above;  // The number of diagonals on each side of the main one.
   bool is_lower = false, has_unit_diagonal = false;
 
-  // These check their arguments. `diagonals` counts only in a band, and `stride` not in a packed matrix.
+  // These two check their arguments. `diagonals` counts only in a band, and `stride` not in a packed matrix.
   static Storage band(int rows, int columns, int below, int above, int stride);
   static Storage triangle(Form form, cublasFillMode_t uplo, int order, int stride, int diagonals = 0,
                           const char* name = "A");
+  static Storage whole(int rows, int columns, int stride) { return {Form::full, rows, columns, stride, rows, columns}; }
+
   Storage with_diagonal(cublasDiagType_t diagonal) const;
 
   CBLAS_UPLO half() const { return is_lower ? CblasLower : CblasUpper; }

@@ -1,4 +1,4 @@
-#include "libraries/cublas/storage.hpp"
+#include "libraries/matrix/storage.hpp"
 
 namespace anywarp::libraries {
 

@@ -1,0 +1,79 @@
+// Saito and Matsumoto's "Variants of Mersenne Twister suitable for graphic processors" (2013), with exponent 11213.
+// Sequences with different parameters take turns to give 256 numbers.
+#include <curand.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "libraries/common/call.hpp"
+#include "libraries/curand/twisters.hpp"
+
+namespace anywarp::libraries {
+namespace {
+
+struct Parameters {
+  int exponent, middle, left_shift, right_shift;
+  uint32_t recursion[16], tempering[16], float_tempering[16], mask;
+  uint8_t digest[21];
+};
+
+#ifdef ANYWARP_MTGP_TABLE
+constexpr Parameters parameter_sets[] = {
+#include ANYWARP_MTGP_TABLE
+};
+#else
+constexpr const Parameters* parameter_sets = nullptr;
+#endif
+
+class Mtgp32 final : public Twister {
+ public:
+  Mtgp32(uint64_t seed, unsigned sequences) : rings_(sequences) {
+    for (unsigned sequence = 0; sequence < sequences; ++sequence) {
+      const uint32_t* const table = parameter_sets[sequence].recursion;
+      const uint32_t hidden = table[4] ^ table[8] << 16, folded = hidden + (hidden >> 16);
+      Ring& ring = rings_[sequence];
+      ring.fill((folded + (folded >> 8)) % 256 * 0x01010101);
+      ring[0] = static_cast<uint32_t>(seed ^ seed >> 32) + sequence + 1;
+      ring[1] = hidden;
+      for (uint32_t i = 1; i < words; ++i) ring[i] ^= 1812433253 * (ring[i - 1] ^ ring[i - 1] >> 30) + i;
+    }
+  }
+
+  uint32_t next() override {
+    const uint64_t turns = position_ / turn, sequence = turns % rings_.size();
+    const uint64_t first = turns / rings_.size() * turn + position_++ % turn;
+    const Parameters& set = parameter_sets[sequence];
+    const auto at = [&](uint64_t offset) -> uint32_t& {
+      return rings_[sequence][(first + offset) % std::tuple_size_v<Ring>];
+    };
+    uint32_t mixed = (at(0) & set.mask) ^ at(1);
+    mixed ^= mixed << set.left_shift ^ at(set.middle) >> set.right_shift;
+    at(words) = mixed ^ set.recursion[mixed % 16];
+    uint32_t chooser = at(set.middle - 1);
+    chooser ^= chooser >> 16;
+    return at(words) ^ set.tempering[(chooser ^ chooser >> 8) % 16];
+  }
+
+ private:
+  static constexpr uint32_t words = 351, turn = 256;
+  using Ring = std::array<uint32_t, 512>;
+
+  std::vector<Ring> rings_;
+  uint64_t position_ = 0;
+};
+
+}  // namespace
+
+void require_mtgp32() {
+#ifndef ANYWARP_MTGP_TABLE
+  refuse(CURAND_STATUS_TYPE_ERROR, "anywarp was built without MTGP32's parameters, which ./bootstrap fetches with apt");
+#endif
+}
+
+std::shared_ptr<Twister> Twister::mtgp32(uint64_t seed, unsigned sequences) {
+  require_mtgp32();
+  return std::make_shared<Mtgp32>(seed, sequences);
+}
+
+}  // namespace anywarp::libraries
