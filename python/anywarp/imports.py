@@ -23,6 +23,7 @@ AFTER = {
     "torch": "pytorch:adapt",
     "torch._C": "pytorch.bindings:supply",
     "torch._native.registry": "pytorch:keep_builtins",
+    "torch.distributed.distributed_c10d": "pytorch.distributed:register",
     "torch.version": "pytorch:adapt_version",
     "torch.utils.cpp_extension": "pytorch.extensions:adapt",
     "torch._inductor.config": "pytorch.inductor:adapt_config",

@@ -83,3 +83,19 @@ def test_overruns_in_other_frameworks(suite):
     assert "element 30 of an int16 array of shape (30,)" in reports["test_bad_numba"]
     assert place("other_frameworks.py", "numba") in reports["test_bad_numba"]
     assert "element 31 of a tinygrad buffer of 124 bytes" in reports["test_bad_tinygrad"]
+
+
+def on_two_ranks(python, *arguments, **options):
+    launch = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+    return python("exec", *launch, "torch_ranks.py", *arguments, env={"ANYWARP_DEVICES": 2}, **options)
+
+
+@pytest.mark.slow
+def test_torch_distributed(python):
+    assert on_two_ranks(python).stdout.count("is right") == 2
+
+
+@pytest.mark.slow
+def test_a_mismatch_of_collectives_names_pythons_lines(python):
+    report = on_two_ranks(python, "mismatch", status=1).stderr
+    assert all(place("torch_ranks.py", mark).strip() in report for mark in ("usual", "odd"))
