@@ -54,7 +54,8 @@ inline void benchmark_heat() {
   benchmark_heat_at<float>(1024, 1024, 1500 / 378.0);
   benchmark_heat_at<float>(1025, 1025, 1500 / 378.0);
   benchmark_heat_at<float>(1024, 4096, 2500 / 378.0);
-  for (const int n : {2048, 2049, 2305, 2560, 3001, 3500, 4096, 4097, 6001, 8192, 16383}) {
+  for (const int n :
+       {2048, 2049, 2175, 2305, 2431, 2560, 2700, 2850, 3001, 3201, 3500, 4096, 4097, 6001, 8192, 16383}) {
     benchmark_heat_at<float>(n, n, 2500 / 378.0);
   }
   benchmark_heat_at<float>(16384, 16384, 3400 / 378.0);

@@ -139,7 +139,7 @@ void refusals() {
 int main(int argc, char** argv) {
   const auto asked = [&](const char* word) { return argc > 1 && std::strcmp(argv[1], word) == 0; };
   const bool briefly = asked("check") || asked("racecheck");
-  kernel_matches_the_host(detail::TilesKernel<detail::HeatTileShape<float, 8, 4>>{}, briefly);
+  kernel_matches_the_host(detail::TilesKernel<detail::HeatTileShape<float, 8, 4, 5>>{}, briefly);
   kernel_matches_the_host(detail::SweepKernel<detail::SweepShape<float, 4, 3>>{}, briefly);
   if (asked("check")) {
     kernel_matches_the_host(detail::TilesKernel<detail::HeatTileShape<double, 4, 4>>{}, briefly);

@@ -51,4 +51,11 @@ __device__ __forceinline__ Storage& shared_storage() {
   return *reinterpret_cast<Storage*>(dynamic_shared_memory);
 }
 
+// The same, for a whole warp. The shuffle keeps the compiler from working the address out again in every loop.
+template <class Storage>
+__device__ __forceinline__ Storage& held_shared_storage() {
+  const unsigned address = __shfl_sync(all_lanes, shared_address(&shared_storage<Storage>()), 0);
+  return *static_cast<Storage*>(__cvta_shared_to_generic(address));
+}
+
 }  // namespace anywarp::kernels::detail

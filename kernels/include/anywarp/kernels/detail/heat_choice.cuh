@@ -90,10 +90,15 @@ template <class T, class Visit>
 void for_each_heat_kernel(Visit visit) {
   if constexpr (std::is_same_v<T, float>) {
     visit(TilesKernel<HeatTileShape<T, 4, 6>>{0.28, 2.8});
-    visit(TilesKernel<HeatTileShape<T, 4, 13>>{0.44, 2.8});
+    visit(TilesKernel<HeatTileShape<T, 4, 13>>{0.42, 2.8});
     visit(TilesKernel<HeatTileShape<T, 8, 11>>{0.67, 3.0});
     visit(TilesKernel<HeatTileShape<T, 8, 16>>{1.00, 3.2});
-    visit(TilesKernel<HeatTileShape<T, 8, 22>>{1.45, 3.4});
+    visit(TilesKernel<HeatTileShape<T, 8, 22>>{1.30, 3.4});
+    visit(TilesKernel<HeatTileShape<T, 8, 18, 6>>{1.51, 4.8});
+    visit(TilesKernel<HeatTileShape<T, 8, 18, 7>>{1.59, 4.8});
+    visit(TilesKernel<HeatTileShape<T, 8, 18, 12>>{1.99, 4.8});
+    visit(TilesKernel<HeatTileShape<T, 8, 18, 17>>{2.36, 5.2});
+    visit(TilesKernel<HeatTileShape<T, 8, 18, 23>>{2.80, 5.6});
     visit(SweepKernel<SweepShape<T, 4, 3, 4>>{0.72});
     visit(SweepKernel<SweepShape<T, 8, 3, 3>>{0.94});
     visit(SweepKernel<SweepShape<T, 8, 4>>{0.84});

@@ -1,8 +1,11 @@
-// Many heat steps on a field that fits in the registers of the whole device.
+// Many heat steps on a field that fits in the registers and shared memory of the whole device.
 //
 // A block holds one tile from the first step to the last. A warp holds some whole rows of it, and each lane a few
 // neighbouring columns of those. West and east come by shuffle, and the rows above and below a warp's through shared
 // memory. Between passes the tiles renew their halos, through the field and the scratch field in turn.
+//
+// Where the registers are too few, a warp's first rows are "extra": they stay in its buffer in shared memory. Cells
+// pass through that buffer on their way to and from the field, so extra rows and register rows trade places meanwhile.
 #pragma once
 
 #include <cooperative_groups.h>
@@ -13,19 +16,55 @@
 
 namespace anywarp::kernels::detail {
 
-// A thread holds Height x Width cells.
-template <class Element, int Width, int Height>
+// A lane's cells in rows of shared memory. A row holds the first 16 bytes of every lane, then the second.
+template <class T, int Width>
+struct LaneCells {
+  static constexpr int pack = 16 / sizeof(T), columns = warp_size * Width;
+
+  T* first;
+
+  __device__ __forceinline__ static int place_of(unsigned column) {
+    return int(column % Width / pack * warp_size * pack + column / Width * pack + column % pack);
+  }
+
+  __device__ __forceinline__ LaneCells operator[](int row) const { return {first + row * columns}; }
+
+  __device__ __forceinline__ void get(T (&values)[Width]) const {
+#pragma unroll
+    for (int column = 0; column < Width; column += pack) {
+      const Pack<T, pack> packed = load_pack<pack>(first + column * warp_size);
+#pragma unroll
+      for (int i = 0; i < pack; i++) values[column + i] = packed.at[i];
+    }
+  }
+
+  __device__ __forceinline__ void put(const T (&values)[Width]) const {
+#pragma unroll
+    for (int column = 0; column < Width; column += pack) {
+      Pack<T, pack> packed;
+#pragma unroll
+      for (int i = 0; i < pack; i++) packed.at[i] = values[column + i];
+      store_pack(first + column * warp_size, packed);
+    }
+  }
+};
+
+// A thread holds Height x Width cells in registers, and a warp has Extra rows more.
+template <class Element, int Width, int Height, int Extra = 0>
 struct HeatTileShape {
   using T = Element;
-  static constexpr int width = Width, height = Height, warps = 8, threads = warps * warp_size;
-  static constexpr int columns = warp_size * Width, rows = warps * Height;
+  static constexpr int width = Width, height = Height, extra_rows = Extra;
+  static constexpr int warps = 8, threads = warps * warp_size, columns = warp_size * Width,
+                       rows = warps * (Height + Extra);
   static_assert(Height >= 4);
 
-  union Storage {
-    alignas(16) T tile[rows][columns];  // On its way between memory and the registers.
-    struct {
-      SharedRow<T, Width> first_rows[warps], last_rows[warps];
-    } edges[2];  // Of even and odd steps, so that a step needs one barrier.
+  // A row of zeros, then each warp's first and last row. Even and odd steps have their own, so that a step needs one
+  // barrier.
+  static constexpr int edge_rows = 1 + 2 * warps;
+
+  struct Storage {
+    alignas(16) T edges[2 * edge_rows + 1][columns];
+    T buffers[warps][greater(Height, Extra) + (Extra > 0)][columns];  // Extra rows start at 1.
   };
 };
 
@@ -34,15 +73,18 @@ struct TiledHeat {
   Matrix<T> field, scratch;
   T coefficient;
   Tiling down, across;
-  int steps, passes;
+  int passes, pass_steps, longer_passes;  // The longer passes have a step more.
 };
 
 template <class Shape>
 class HeatTile {
   using T = typename Shape::T;
-  using Row = T[Shape::width];
-  static constexpr int width = Shape::width, height = Shape::height, pack = 16 / sizeof(T);
-  static constexpr int side_threads = Shape::threads / 4;
+  using Cells = T[Shape::width];
+  using Rows = LaneCells<T, Shape::width>;
+  static constexpr int width = Shape::width, height = Shape::height, extra_rows = Shape::extra_rows;
+  static constexpr bool has_extra_rows = extra_rows > 0;
+
+  enum class Part { extra_rows, register_rows };
 
   struct Area {
     Interval rows, columns;
@@ -55,175 +97,220 @@ class HeatTile {
     }
   };
 
+  // The cells of `outer` that are not in `inner`.
+  struct Frame {
+    Area outer, inner;
+  };
+
  public:
   __device__ __forceinline__ explicit HeatTile(const TiledHeat<T>& work)
-      : work_(work), storage_(shared_storage<typename Shape::Storage>()), warp_(warp_index()) {}
+      : work_(work),
+        storage_(held_shared_storage<typename Shape::Storage>()),
+        warp_(warp_index()),
+        buffer_{&storage_.buffers[warp_][0][lane_index() * Rows::pack]},
+        edges_{&storage_.edges[1 + 2 * warp_][lane_index() * Rows::pack]} {}
 
   __device__ __forceinline__ void run() {
-    const Area whole{{0, Shape::rows}, {0, Shape::columns}};
-    const Area kept{work_.down.kept(blockIdx.y), work_.across.kept(blockIdx.x)};
-    const Area middle = kept.widened(-work_.down.halo).within(kept);  // What no other tile needs.
-    const Area needed = kept.widened(work_.down.halo).within(whole);
-    const Area given = side_between(kept, middle), taken = side_between(needed, kept);
-    fetch<Shape::threads>(work_.field, whole);
-    take_from_buffer({});
+    if (warp_ < 3) Rows{&storage_.edges[warp_ * Shape::edge_rows][lane_index() * Rows::pack]}.put(Cells{});
+    fetch<Part::register_rows>(work_.field, {whole(), {}});
+#pragma unroll
+    for (int row = 0; row < height; row++) buffer_[row].get(cells_[row]);
+    if constexpr (has_extra_rows) fetch<Part::extra_rows>(work_.field, {whole(), {}});
 #pragma unroll 1
     for (int pass = 0;; pass++) {
+      if (has_extra_rows) copy(buffer_[1], edges_[0]);
 #pragma unroll 1
-      for (int left = work_.steps / work_.passes + (pass < work_.steps % work_.passes); left > 0; left--) step();
+      for (int left = work_.pass_steps + (pass < work_.longer_passes); left > 0; left--) step();
       if (pass + 1 == work_.passes) break;
-      const Matrix<T> plane = pass % 2 == 0 ? work_.scratch : work_.field;
-      leave_in_buffer(middle);
-      store<side_threads>(plane, given);
-      cooperative_groups::this_grid().sync();
-      fetch<side_threads>(plane, taken);
-      take_from_buffer(middle);
+      renew_halo(pass % 2 == 0 ? work_.scratch : work_.field);
     }
-    leave_in_buffer({});
     cooperative_groups::this_grid().sync();  // Others may still be reading the field.
-    store<Shape::threads>(work_.field, kept);
+    if constexpr (has_extra_rows) store<Part::extra_rows>(work_.field, {kept(), {}});
+    __syncthreads();
+#pragma unroll
+    for (int row = 0; row < height; row++) buffer_[row].put(cells_[row]);
+    store<Part::register_rows>(work_.field, {kept(), {}});
   }
 
  private:
+  __device__ __forceinline__ Area whole() const { return {{0, work_.down.tile}, {0, Shape::columns}}; }
+  __device__ __forceinline__ Area kept() const { return {work_.down.kept(blockIdx.y), work_.across.kept(blockIdx.x)}; }
+
   // The sum of north and south is taken a row ahead, so that rows can be updated in place. Those that need another
-  // warp's come last, when it has long arrived.
+  // warp's come last, when it has long arrived. Extra rows are stepped in between, which hides the time that they take
+  // to read.
   __device__ __forceinline__ void step() {
-    parity_ ^= 1;
-    auto& [first_rows, last_rows] = storage_.edges[parity_];
-    first_rows[warp_].put(cells_[0]);
-    last_rows[warp_].put(cells_[height - 1]);
+    const Rows next_edges = edges_[to_next_edges_];
+    if (!has_extra_rows) edges_[0].put(cells_[0]);
+    edges_[1].put(cells_[height - 1]);
     __syncthreads();
-    Row second, around, vertical, beyond;
+    Cells extra[extra_rows + 2], second, around, vertical, below;
+    if constexpr (has_extra_rows) {
+      edges_[-1].get(extra[0]);
+      buffer_[1].get(extra[1]);
+    }
     add(cells_[0], cells_[2], vertical);
-    surround(1, vertical, second);
+    surround(cells_[1], vertical, second);
     add(cells_[1], cells_[3], vertical);
 #pragma unroll
     for (int row = 2; row < height; row++) {
-      if (row == greater(height - 4, 2)) first_rows[lesser(warp_ + 1, Shape::warps - 1)].get(beyond);
-      surround(row, vertical, around);
-      if (row + 1 < height) add(cells_[row], row + 2 < height ? cells_[(row + 2) % height] : beyond, vertical);
-      if (row + 2 == height) last_rows[greater(warp_ - 1, 0)].get(beyond);
+      if (row == greater(height - 4, 2)) edges_[2].get(below);
+      surround(cells_[row], vertical, around);
+      if (row + 1 < height) add(cells_[row], row + 2 < height ? cells_[(row + 2) % height] : below, vertical);
+      if (row + 2 == height && !has_extra_rows) edges_[-1].get(extra[0]);
       pin(vertical);
-      update(row, around);
+      update(cells_[row], around);
+#pragma unroll
+      for (int i = 1; i <= extra_rows; i++) {
+        if ((i - 1) * (height - 2) / greater(extra_rows, 1) == row - 2) step_extra_row(i, extra, next_edges);
+      }
     }
-    add(beyond, cells_[1], vertical);
-    surround(0, vertical, around);
-    update(1, second);
-    update(0, around);
-    if (warp_ == 0) first_rows[warp_].get(cells_[0]);
-    if (warp_ == Shape::warps - 1) last_rows[warp_].get(cells_[height - 1]);
+    add(extra[extra_rows], cells_[1], vertical);
+    surround(cells_[0], vertical, around);
+    update(cells_[1], second);
+    update(cells_[0], around);
+    if (warp_ == 0 && !has_extra_rows) edges_[0].get(cells_[0]);
+    if (warp_ == Shape::warps - 1) edges_[1].get(cells_[height - 1]);
+    edges_ = next_edges;
+    to_next_edges_ = -to_next_edges_;
   }
 
-  __device__ __forceinline__ static void add(const Row& first, const Row& second, Row& sums) {
+  // `old` holds this row and the one above, and is given the one below.
+  __device__ __forceinline__ void step_extra_row(int row, Cells (&old)[extra_rows + 2], Rows next_edges) const {
+    Cells vertical, around, next;
+    if (row < extra_rows) buffer_[row + 1].get(old[row + 1]);
+    row < extra_rows ? add(old[row - 1], old[row + 1], vertical) : add(old[row - 1], cells_[0], vertical);
+    surround(old[row], vertical, around);
+#pragma unroll
+    for (int i = 0; i < width; i++) next[i] = old[row][i];
+    update(next, around);
+    if (row > 1 || warp_ > 0) buffer_[row].put(next);
+    if (row == 1) next_edges[0].put(next);  // Nothing reads the first warp's.
+  }
+
+  __device__ __forceinline__ static void copy(Rows from, Rows to) {
+    Cells cells;
+    from.get(cells);
+    to.put(cells);
+  }
+
+  __device__ __forceinline__ static void add(const Cells& first, const Cells& second, Cells& sums) {
 #pragma unroll
     for (int i = 0; i < width; i++) sums[i] = first[i] + second[i];
   }
 
-  __device__ __forceinline__ void surround(int row, const Row& vertical, Row& around) const {
-    add_sideways(cells_[row], around);
+  __device__ __forceinline__ static void surround(const Cells& centre, const Cells& vertical, Cells& around) {
+    add_sideways(centre, around);
     add(vertical, around, around);
   }
 
-  __device__ __forceinline__ void update(int row, const Row& around) {
+  __device__ __forceinline__ void update(Cells& cells, const Cells& around) const {
 #pragma unroll
     for (int i = 0; i < width; i++) {
-      if (!is_outermost<width>(i)) cells_[row][i] = heat_update(cells_[row][i], around[i], work_.coefficient);
+      if (!is_outermost<width>(i)) cells[i] = heat_update(cells[i], around[i], work_.coefficient);
     }
   }
 
-  // Packs swap places in every other 128 bytes, so that lanes two packs apart use all the banks.
-  __device__ __forceinline__ T* buffered(int row, unsigned column) const {
-    return &storage_.tile[row][width > pack ? column ^ column / (8 * pack) % 2 * pack : column];
+  __device__ __forceinline__ void renew_halo(Matrix<T> plane) {
+    const Area middle = kept().widened(-work_.down.halo).within(kept());  // What no other tile needs.
+    const Frame given{kept(), middle}, taken{kept().widened(work_.down.halo).within(whole()), kept()};
+    const int top = warp_ * (extra_rows + height) + extra_rows, left = lane_index() * width;
+    const bool inside = middle.rows.holds(top) && middle.rows.holds(top + height - 1) && middle.columns.holds(left) &&
+                        middle.columns.holds(left + width - 1);
+    if constexpr (has_extra_rows) store<Part::extra_rows>(plane, given);
+    if (has_extra_rows) __syncthreads();
+#pragma unroll
+    for (int row = 0; row < height && !inside; row++) {
+      buffer_[row].put(cells_[row]);
+      if (has_extra_rows) buffer_[row + 1].get(cells_[row]);
+    }
+    store<Part::register_rows>(plane, given);
+    cooperative_groups::this_grid().sync();
+    fetch<Part::register_rows>(plane, taken);
+#pragma unroll
+    for (int row = height - 1; row >= 0 && !inside; row--) {
+      if (has_extra_rows) buffer_[row + 1].put(cells_[row]);
+      buffer_[row].get(cells_[row]);
+    }
+    if constexpr (has_extra_rows) fetch<Part::extra_rows>(plane, taken);
   }
 
-  // Visits the thread's packs and their places in the buffer, except in rows of which it holds only `skipped` cells.
-  template <class Visit>
-  __device__ __forceinline__ void for_each_pack(Area skipped, Visit visit) {
-    const int column = lane_index() * width;
-    const bool inside = skipped.columns.holds(column) && skipped.columns.holds(column + width - 1);
-    const int first_skipped = skipped.rows.begin - warp_ * height;
-    const unsigned skipped_rows = inside ? skipped.rows.end - skipped.rows.begin : 0;
+  // The block moves the cells of a frame in one part of the rows, between a matrix and the buffers.
+  template <Part Which, bool Fetches>
+  __device__ __forceinline__ void move(Matrix<T> matrix, Frame frame) const {
+    constexpr bool extra = Which == Part::extra_rows;
+    constexpr int warp_rows = extra_rows + height, own_rows = extra ? extra_rows : height,
+                  first_own = extra ? 0 : extra_rows;
+    const Interval hollow = frame.inner.rows.within(frame.outer.rows);
+    T* const corner = &matrix(work_.down.first(blockIdx.y), work_.across.first(blockIdx.x));
+
+    // The warps take turns at the rows above and below the hollow. Those are fetched whole, which spoils no kept cell.
+    const int solid_end = frame.outer.rows.end - (hollow.end - hollow.begin);
+#pragma unroll 1
+    for (int solid = frame.outer.rows.begin + warp_; solid < solid_end; solid += Shape::warps) {
+      const unsigned row = solid < hollow.begin ? solid : solid + (hollow.end - hollow.begin);
+      const unsigned own = row % warp_rows - first_own;
+      if (own >= own_rows) continue;
+      T* const cells = corner + row * matrix.row_stride + lane_index();
+      T* const places = storage_.buffers[row / warp_rows][own + extra] + Rows::place_of(lane_index());
+      Cells values;
 #pragma unroll
-    for (int row = 0; row < height; row++) {
-      if (unsigned(row - first_skipped) < skipped_rows) continue;
+      for (int i = 0; i < width; i++) {
+        T* const place = places + Rows::place_of(i * warp_size);
+        Fetches ? copy_async_or_zero<1>(true, place, cells + i * warp_size) : void(values[i] = *place);
+      }
+      if constexpr (!Fetches) {
+        pin(values);
 #pragma unroll
-      for (int i = 0; i < width; i += pack) {
-        visit(&cells_[row][i], buffered(warp_ * height, column + i) + row * Shape::columns);
+        for (int i = 0; i < width; i++) {
+          if (frame.outer.columns.holds(lane_index() + i * warp_size)) cells[i * warp_size] = values[i];
+        }
+      }
+    }
+
+    // Each takes its own rows beside it: half of the lanes on the left, and half on the right.
+    constexpr int abreast = warp_size / 2;
+    const int top = warp_ * warp_rows + first_own;
+    const Interval rows = hollow.within({top, top + own_rows});
+    const Interval side = lane_index() < abreast ? Interval{frame.outer.columns.begin, frame.inner.columns.begin}
+                                                 : Interval{frame.inner.columns.end, frame.outer.columns.end};
+#pragma unroll 1
+    for (int column = side.begin + lane_index() % abreast; column < side.end && rows.begin < rows.end;
+         column += abreast) {
+      T* cell = corner + top * matrix.row_stride + column;
+      T* const places = storage_.buffers[warp_][extra] + Rows::place_of(column);
+#pragma unroll
+      for (int row = 0; row < own_rows; row++, cell += matrix.row_stride) {
+        if (unsigned(row + top - rows.begin) >= unsigned(rows.end - rows.begin)) continue;
+        __builtin_assume(__isGlobal(cell));  // Lets several cells be read before the first is written.
+        T* const place = places + row * Shape::columns;
+        Fetches ? copy_async_or_zero<1>(true, place, cell) : void(*cell = *place);
       }
     }
   }
 
-  __device__ __forceinline__ void leave_in_buffer(Area skipped) {
-    __syncthreads();
-    for_each_pack(skipped, [](const T* cells, T* place) {
-      Pack<T, pack> packed;
-#pragma unroll
-      for (int i = 0; i < pack; i++) packed.at[i] = cells[i];
-      store_pack(place, packed);
-    });
-    __syncthreads();
-  }
-
-  __device__ __forceinline__ void take_from_buffer(Area skipped) {
+  template <Part Which>
+  __device__ __forceinline__ void fetch(Matrix<T> matrix, Frame frame) const {
+    if (Which == Part::extra_rows) __syncthreads();  // Until then, register rows are being taken from the buffers.
+    move<Which, true>(matrix, frame);
     commit_copies();
     await_copies<0>();
     __syncthreads();
-    for_each_pack(skipped, [](T* cells, const T* place) {
-      const Pack<T, pack> packed = load_pack<pack>(place);
-#pragma unroll
-      for (int i = 0; i < pack; i++) cells[i] = packed.at[i];
-    });
+  }
+
+  template <Part Which>
+  __device__ __forceinline__ void store(Matrix<T> matrix, Frame frame) const {
     __syncthreads();
-  }
-
-  // Four parts of `outer` lie around `inner`, and this warp helps to move one of them.
-  __device__ __forceinline__ Area side_between(Area outer, Area inner) const {
-    switch (warp_ * warp_size / side_threads) {
-      case 0: return {{outer.rows.begin, inner.rows.begin}, outer.columns};
-      case 1: return {inner.rows, {outer.columns.begin, inner.columns.begin}};
-      case 2: return {{inner.rows.end, outer.rows.end}, outer.columns};
-      default: return {inner.rows, {inner.columns.end, outer.columns.end}};
-    }
-  }
-
-  // A group of Threads visits each cell of an area, in a matrix and in the buffer. In a narrow area they stand in
-  // several rows.
-  template <int Threads, class Visit>
-  __device__ __forceinline__ void for_each_cell(Matrix<T> matrix, Area area, Visit visit) const {
-    const int abreast = lesser(greater(area.columns.end - area.columns.begin, 4), Threads);
-    const int shift = warp_size - __clz(abreast - 1), thread = threadIdx.x % Threads;
-    const int first_row = area.rows.begin + (thread >> shift), spacing = Threads >> shift;
-    const int count = (area.rows.end - first_row + spacing - 1) >> (__ffs(spacing) - 1);
-    const Index first = (work_.down.first(blockIdx.y) + first_row) * matrix.row_stride + work_.across.first(blockIdx.x);
-#pragma unroll 1
-    for (int column = area.columns.begin + (thread & ((1 << shift) - 1)); column < area.columns.end;
-         column += Threads) {
-      T *in_matrix = matrix.data + (first + column), *in_buffer = buffered(first_row, column);
-#pragma unroll 8
-      for (int i = 0; i < count; i++, in_matrix += spacing * matrix.row_stride, in_buffer += spacing * Shape::columns) {
-        visit(in_matrix, in_buffer);
-      }
-    }
-  }
-
-  template <int Threads>
-  __device__ __forceinline__ void fetch(Matrix<T> matrix, Area area) const {
-    for_each_cell<Threads>(matrix, area, [](const T* cell, T* place) { copy_async_or_zero<1>(true, place, cell); });
-  }
-
-  template <int Threads>
-  __device__ __forceinline__ void store(Matrix<T> matrix, Area area) const {
-    for_each_cell<Threads>(matrix, area, [](T* cell, const T* place) {
-      __builtin_assume(__isGlobal(cell));  // Lets several cells be read before the first is written.
-      *cell = *place;
-    });
+    move<Which, false>(matrix, frame);
   }
 
   const TiledHeat<T>& work_;
   typename Shape::Storage& storage_;
   const int warp_;
-  int parity_ = 0;
-  T cells_[height][width] = {};
+  const Rows buffer_;
+  Rows edges_;  // The warp's first and last row, between its neighbours'.
+  int to_next_edges_ = Shape::edge_rows;
+  T cells_[height][width];
 };
 
 template <class Shape>
@@ -238,8 +325,9 @@ bool launch_heat_tiles(Matrix<T> field, Matrix<T> scratch, T coefficient, int st
   const Tiling down(field.rows, Shape::rows, halo), across(field.columns, Shape::columns, halo);
   const Launch launch{"heat", dim3(unsigned(across.count), unsigned(down.count)), Shape::threads, stream,
                       sizeof(typename Shape::Storage)};
-  return launch.cooperatively(heat_tiles_kernel<Shape>, TiledHeat<T>{field, scratch, coefficient, down, across, steps,
-                                                                     int(ceil_div(steps, halo))});
+  const int passes = int(ceil_div(steps, halo));
+  return launch.cooperatively(heat_tiles_kernel<Shape>, TiledHeat<T>{field, scratch, coefficient, down, across, passes,
+                                                                     steps / passes, steps % passes});
 }
 
 }  // namespace anywarp::kernels::detail
