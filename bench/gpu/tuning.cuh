@@ -16,17 +16,20 @@ inline void time_sgemm_candidates(const Shape& shape) {
   const detail::Batch batch{{1, p.a, p.b.transposed(), 0, p.c}, p.count, m * k, k * n, m * n};
   const detail::BatchSize size = detail::size_of(batch);
   const detail::TensorChoice choice = detail::choose_tensor_plan(size);
-  const auto report = [&](int kernel, Index slices, double modelled, const auto& plan) {
+  const auto report = [&](int kernel, Index slices, bool other_way, double modelled, const auto& plan) {
     if (modelled > hopeless * choice.time) return;
     const double measured = 1e6 * median_seconds([&] { plan.run(batch, nullptr); }, 5e-4);
     std::printf("%6lld x%7lld x%6lld x%7lld %6d %6lld %9.1f %9.1f%s\n", p.count, m, n, k, kernel, slices, measured,
-                modelled, kernel == choice.kernel && slices == choice.slices ? "  chosen" : "");
+                modelled,
+                kernel == choice.kernel && slices == choice.slices && other_way == choice.other_way ? "  chosen" : "");
   };
-  detail::for_each_tile_plan(
-      size, [&](int kernel, const auto& plan, double time) { report(kernel, plan.slices(), time, plan); });
+  detail::for_each_tile_plan(size, [&](int kernel, const auto& plan, double time) {
+    report(kernel, plan.slices(), plan.other_way(), time, plan);
+  });
   if (!detail::may_presplit(size)) return;
-  detail::with_presplit_plan(
-      size, [&](const auto& plan) { report(detail::TensorChoice::presplit, 1, detail::presplit_time(size), plan); });
+  detail::with_presplit_plan(size, [&](const auto& plan) {
+    report(detail::TensorChoice::presplit, 1, false, detail::presplit_time(size), plan);
+  });
 }
 
 template <class Tile>

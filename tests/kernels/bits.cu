@@ -9,7 +9,7 @@ namespace hopper = detail::hopper;
 
 template <class Multiply>
 void expect_digest(const char* name, unsigned long long due, Multiply multiply) {
-  constexpr Size size{40, 24, 330};
+  constexpr Size size{40, 24, 530};
   const auto values = [](unsigned seed) {
     return [seed](Index row, Index column) { return noise(seed)(row, column) / 3; };
   };
@@ -32,19 +32,19 @@ void presplit(const detail::Batch& batch) {
 
 template <Index Slices>
 void fused(const detail::Batch& batch) {
-  detail::SlicedPlan<detail::NarrowFusedShape>(detail::size_of(batch), Slices).run(batch, nullptr);
+  detail::TilePlan<detail::NarrowFusedShape>(detail::size_of(batch), Slices).run(batch, nullptr);
 }
 
 int main() {
-  expect_digest("tensor_cores", 0x072714273c2750ed, [](const detail::Batch& batch) {
+  expect_digest("tensor_cores", 0xe3efff25d63c5dc2, [](const detail::Batch& batch) {
     const auto [alpha, a, b, beta, c] = batch.first;
     sgemm(alpha, a, b.transposed(), beta, c, nullptr, SgemmMethod::tensor_cores);
   });
-  expect_digest("fused", 0x1c4a12b0dd5965cc, fused<1>);
-  expect_digest("fused in slices", 0x7ec78e6ecbc03bec, fused<2>);
-  expect_digest("quick", 0x8516193fc5357640, presplit<hopper::QuickSummation>);
-  expect_digest("short", 0x0ec504879521cc8e, presplit<hopper::ShortSummation>);
-  expect_digest("careful", 0x544fafc7a24f9e2c, presplit<hopper::CarefulSummation>);
+  expect_digest("fused", 0x6597c84153c88744, fused<1>);
+  expect_digest("fused in slices", 0x890f9d770efaf02d, fused<2>);
+  expect_digest("quick", 0xadd4270c43d5f5f2, presplit<hopper::QuickSummation>);
+  expect_digest("short", 0x885bf2f6370f2cf9, presplit<hopper::ShortSummation>);
+  expect_digest("careful", 0xbc56b357bea870da, presplit<hopper::CarefulSummation>);
   release_workspace();
   return finish();
 }

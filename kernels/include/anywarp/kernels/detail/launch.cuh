@@ -69,6 +69,16 @@ __device__ __forceinline__ void pin([[maybe_unused]] T (&values)[Count]) {
 #endif
 }
 
+// `pointer + elements` in a chain of such sums, which the compiler would turn into slower multiplications.
+template <class T>
+__device__ __forceinline__ T* advanced(T* pointer, Index elements) {
+  pointer += elements;
+#ifndef __ANYWARP__
+  asm("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 // For blocks of one dimension. The shuffle shows the compiler that a warp's lanes agree, and so do not diverge.
 __device__ __forceinline__ int warp_index() { return __shfl_sync(all_lanes, int(threadIdx.x / warp_size), 0); }
 __device__ __forceinline__ int lane_index() { return int(threadIdx.x % warp_size); }

@@ -27,6 +27,9 @@ struct Product {
     return {alpha, a.block(0, first, a.rows, count), b.block(0, first, b.rows, count), beta, c};
   }
 
+  // Whether the sums go to c as they are.
+  __device__ __forceinline__ bool plain() const { return alpha == 1 && beta == 0; }
+
   // As in BLAS, beta == 0 means that c is not read, so it may hold anything.
   __device__ __forceinline__ float blend(float sum, const float& old) const {
     return beta == 0 ? alpha * sum : fmaf(alpha, sum, beta * old);
@@ -69,7 +72,7 @@ struct BatchSize {
   Index rows, columns, depth, count = 1;
 };
 
-inline BatchSize size_of(const Batch& batch) {
+__host__ __device__ inline BatchSize size_of(const Batch& batch) {
   return {batch.first.c.rows, batch.first.c.columns, batch.first.depth(), batch.count};
 }
 

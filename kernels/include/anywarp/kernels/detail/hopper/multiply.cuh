@@ -74,7 +74,7 @@ __device__ __forceinline__ void copy_slabs(const SplitProduct& work, SlabRing ri
   ring.drain();
 }
 
-// One warp's sums for one tile.
+// One warp's sums for a tile.
 template <class Sum>
 class TileSums {
   static constexpr int count = PatchSums::per_lane;
@@ -88,13 +88,15 @@ class TileSums {
     Sampling sampling(stages);
     float sampled_energy = 0;
     int old_a = 0, old_b = 0;
+#pragma unroll
+    for (float& total : total_) total = 0;
 #pragma unroll 1
     for (int done = 0; done < stages;) {
       const int a_slot = ring.pop(), b_slot = ring.pop();
       const unsigned a = ring.address(a_slot) + warpgroup * (Slab::lines / 2) * sizeof(Slab::high[0]);
 #pragma unroll
       for (int first = 0; first < Slab::depth; first += Sum::run) {
-        start_run(a, ring.address(b_slot), first);
+        start_run(a, ring.address(b_slot), first, first > 0 || done > 0);
         wgmma_wait<1>(run_);
         if (first == 0 && done > 0) {  // Only now are the cross terms of the slabs before known to be done.
           ring.release(old_a);
@@ -102,17 +104,18 @@ class TileSums {
         }
         add_run();
         if ((first + Sum::run) % Sum::stage != 0) continue;
-        if (++done < stages && sampling.due(done)) sampled_energy += energy_of(total_);
+        if (++done < stages && sampling.due(done)) sampled_energy += sampled_energy_of(total_);
       }
       old_a = a_slot;
       old_b = b_slot;
     }
-    const Excursion excursion = sampling.excursion(warp_sum(sampled_energy), warp_sum(energy_of(total_)), Sum::stage);
+    const Excursion excursion =
+        sampling.excursion(warp_sum(sampled_energy), warp_sum(sampled_energy_of(total_)), Sum::stage);
     wgmma_wait<0>(cross_);
 #pragma unroll
     for (int i = 0; i < count; i++) {
-      const float sum = fmaf(cross_[i], low_weight, total_[i]), lost = fmaf(cross_[i], low_weight, total_[i] - sum);
-      total_[i] = sum + fmaf(sum, truncation_allowance, Sum::compensated ? lost + run_[i] : lost);
+      const float small = fmaf(total_[i], truncation_allowance / low_weight, cross_[i]);
+      total_[i] = Sum::compensated ? total_[i] + fmaf(small, low_weight, run_[i]) : fmaf(small, low_weight, total_[i]);
     }
     const Findings findings =
         PatchSums::unscale(total_, work.a.info + row + warp * PatchSums::rows, work.b.info + column, excursion);
@@ -133,16 +136,16 @@ class TileSums {
     return (lines >> 4 & address_bits) + (half + 2 * depth) / 16;
   }
 
-  __device__ __forceinline__ void start_run(unsigned a, unsigned b, int first) {
+  __device__ __forceinline__ void start_run(unsigned a, unsigned b, int first, bool goes_on) {
     wgmma_begin();
 #pragma unroll
     for (int k = first; k < first + Sum::run; k += step) {
-      wgmma_halves(run_, operand(a, high, k), operand(b, high, k), Sum::compensated || k > first);
+      wgmma_halves(run_, operand(a, high, k), operand(b, high, k), (Sum::compensated && goes_on) || k > first);
     }
     wgmma_commit();
 #pragma unroll
     for (int k = first; k < first + Sum::run; k += step) {
-      wgmma_halves(cross_, operand(a, high, k), operand(b, low, k), true);
+      wgmma_halves(cross_, operand(a, high, k), operand(b, low, k), goes_on || k > first);
       wgmma_halves(cross_, operand(a, low, k), operand(b, high, k), true);
     }
     wgmma_commit();
@@ -202,7 +205,8 @@ __global__ void __launch_bounds__(ANYWARP_KERNELS_HOPPER ? multiply_threads : wa
   const int warp = warp_index();
   if (warp < multiplying_warps) {
     grow_registers<224>();
-    for_each_tile(work, [&](auto... tile) { TileSums<Sum>().multiply(work, ring, warp, tile...); });
+    TileSums<Sum> sums;
+    for_each_tile(work, [&](auto... tile) { sums.multiply(work, ring, warp, tile...); });
   } else {
     shrink_registers<56>();
     if (warp == multiplying_warps + storing_warps) {

@@ -217,13 +217,21 @@ class StripSplitter {
       PartSurvey ours;
 #pragma unroll 4
       for (int part = 0; part < Shape::threads_per_line; part++) ours += unpacked(in_block[part][line]);
-      store_in_block(shared_address(&in_cluster[blockIdx.x][line]), peer, packed(ours));
+      if (gridDim.x == 1) {
+        in_cluster[0][line] = packed(ours);
+      } else {
+        store_in_block(shared_address(&in_cluster[blockIdx.x][line]), peer, packed(ours));
+      }
     }
     const bool records = blockIdx.x == 0 && threadIdx.x < Shape::lines;
     LineInfo& info = target.info[line_ - strip_line_ + line];
     if (records) info.floor = 0;
-    cluster_arrive();
-    cluster_wait();
+    if (gridDim.x == 1) {
+      __syncthreads();  // Far quicker, as it does not wait for the store to reach the L2 cache.
+    } else {
+      cluster_arrive();
+      cluster_wait();
+    }
 
     const auto whole = [&](int of_line) {
       PartSurvey sum;

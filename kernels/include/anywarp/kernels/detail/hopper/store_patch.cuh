@@ -37,17 +37,14 @@ class PatchSums {
   __device__ __forceinline__ static Findings unscale(float (&sums)[per_lane], const LineInfo* a, const LineInfo* b,
                                                      Excursion excursion) {
     const float row_scales[] = {a[lane_index() / 4].scale, a[lane_index() / 4 + 8].scale};
-    float peaks[2] = {};
 #pragma unroll
     for (int first = 0; first < per_lane; first += 4) {
       const Pack<LineInfo, 2> pair = load_pack<2>(b + 2 * first + lane_index() % 4 * 2);
 #pragma unroll
-      for (int i = 0; i < 4; i++) {
-        sums[first + i] *= row_scales[i / 2] * pair.at[i % 2].scale;
-        peaks[i % 2] = fmaxf(peaks[i % 2], fabsf(sums[first + i]));
-      }
+      for (int i = 0; i < 4; i++) sums[first + i] *= row_scales[i / 2] * pair.at[i % 2].scale;
     }
-    return {warp_sum(energy_of(sums)), warp_max(fmaxf(peaks[0], peaks[1])), {sums[0], sums[1], sums[2]}, excursion};
+    const Weight weight = weight_of(sums);
+    return {warp_sum(weight.energy), warp_max(weight.peak), {sums[0], sums[1], sums[2]}, excursion};
   }
 
   __device__ __forceinline__ void put(const float (&sums)[per_lane]) {
@@ -146,33 +143,34 @@ class TileJudge {
 
 // A lane moves Width columns at a time. Several packs of c are read before the first is written, so that the reads are
 // in flight together.
-template <int Width, bool Blends>
+template <int Width, bool Plain>
 __device__ __forceinline__ void store_patch_by(const Product& product, const PatchSums& sums, int first_row,
                                                int first_column) {
   constexpr int packs = PatchSums::columns / warp_size / Width, together = Width == 4 ? 4 : 2;
+  const Index stride = product.c.row_stride;
   const int column = lane_index() * Width, columns_left = int(product.c.columns) - first_column - column;
   const int rows = lesser(int(product.c.rows) - first_row, PatchSums::rows);
   float* first = product.c.data + first_row * product.c.row_stride + first_column + column;
 #pragma unroll 1
-  for (int top = 0; top < rows; top += together, first += together * product.c.row_stride) {
+  for (int top = 0; top < rows; top += together, first += together * stride) {
     Pack<float, Width> results[together][packs] = {};
     const auto for_each_pack = [&](auto visit) {
 #pragma unroll
       for (int row = 0; row < together; row++) {
 #pragma unroll
         for (int i = 0; i < packs; i++) {
-          visit(results[row][i], sums.at(top + row, column) + i * warp_size,
-                first + row * product.c.row_stride + i * warp_size, top + row < rows && i * warp_size < columns_left);
+          visit(results[row][i], sums.at(top + row, column) + i * warp_size, first + row * stride + i * warp_size,
+                top + row < rows && i * warp_size < columns_left);
         }
       }
     };
-    for_each_pack([](auto& result, const float*, const float* target, bool exists) {
-      if (Blends && exists) result = load_pack<Width>(target);
+    for_each_pack([&](auto& result, const float*, const float* target, bool exists) {
+      if (!Plain && exists && product.beta != 0) result = load_pack<Width>(target);
     });
     for_each_pack([&](auto& result, const float* source, const float*, bool) {
       const Pack<float, Width> values = load_pack<Width>(source);
 #pragma unroll
-      for (int n = 0; n < Width; n++) result.at[n] = product.blend<Blends>(values.at[n], result.at[n]);
+      for (int n = 0; n < Width; n++) result.at[n] = Plain ? values.at[n] : product.blend(values.at[n], result.at[n]);
     });
     for_each_pack([](auto& result, const float*, float* target, bool exists) {
       pin(result.at);
@@ -183,11 +181,11 @@ __device__ __forceinline__ void store_patch_by(const Product& product, const Pat
 
 __device__ __forceinline__ void store_patch(const Product& product, const PatchSums& sums, int row, int column) {
   if (product.c.columns % 4 == 0 && holds_packs<4>(product.c.data, product.c.row_stride)) {
-    product.beta == 0 ? store_patch_by<4, false>(product, sums, row, column)
-                      : store_patch_by<4, true>(product, sums, row, column);
+    product.plain() ? store_patch_by<4, true>(product, sums, row, column)
+                    : store_patch_by<4, false>(product, sums, row, column);
   } else {
-    product.beta == 0 ? store_patch_by<1, false>(product, sums, row, column)
-                      : store_patch_by<1, true>(product, sums, row, column);
+    product.plain() ? store_patch_by<1, true>(product, sums, row, column)
+                    : store_patch_by<1, false>(product, sums, row, column);
   }
 }
 #endif

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "instructions.cuh"
-#include "slices.cuh"
+#include "tile_plan.cuh"
 
 namespace anywarp::kernels::detail {
 
@@ -20,10 +20,10 @@ __device__ __forceinline__ void read_terms(Matrix<const float> operand, int firs
 }
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) dots_kernel(SlicedBatch<Shape> work) {
+__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) dots_kernel(TiledBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
     constexpr int side = Shape::rows, together = Shape::depth / Shape::threads;
-    auto& storage = shared_storage<typename Shape::Storage>();
+    auto& storage = shared_storage<typename Shape::Storage>().sums;
     const Product tile = work.tile(), slice = work.slice_of(tile);
     admit_next_kernel();
     await_earlier_kernel();
@@ -44,16 +44,19 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) dots_k
       if (lane_index() == 0) storage.at(tile, threadIdx.x / warp_size, i / 4, i % 4) = sum;
     }
     __syncthreads();
-    work.finish(tile, storage);
+    finish_tile(work, tile, storage);
   }
 }
 
 template <int Side>
-struct DotsShape {
+struct DotsShape : SliceableShape {
   static constexpr int rows = Side, columns = Side, threads = 256, launched_threads = threads, stages = 1,
                        resident_blocks = 2;
   static constexpr int depth = 16 / Side * threads;  // A thread has 32 values in flight.
-  using Storage = SumTile<double, 4, 4, threads / warp_size, threads>;
+  union Storage {
+    SumTile<double, 4, 4, threads / warp_size, threads> sums;
+    Subtotals<threads> subtotals;
+  };
 
   static bool suits(BatchSize size) { return greater(size.rows, size.columns) <= 2 * Side; }
   static double work(Index tile_depth, int /*tile_columns*/) { return double(tile_depth) / depth; }  // In stages.

@@ -6,18 +6,18 @@
 #pragma once
 
 #include "instructions.cuh"
-#include "slices.cuh"
 #include "stages.cuh"
+#include "tile_plan.cuh"
 
 namespace anywarp::kernels::detail {
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) exact_kernel(SlicedBatch<Shape> work);
+__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) exact_kernel(TiledBatch<Shape> work);
 
 // A block's tile is Rows x Columns and a stage is Depth deep. A warp takes WarpRows x WarpColumns of the tile, and in a
 // small tile one of several Layers of the depth.
 template <int Rows, int Columns, int Depth, int WarpRows, int WarpColumns, int Layers, int StageCount, int Resident>
-struct ExactShape {
+struct ExactShape : SliceableShape {
   static constexpr int rows = Rows, columns = Columns, depth = Depth, stages = StageCount, resident_blocks = Resident;
   static constexpr int warp_rows = WarpRows, warp_columns = WarpColumns, layers = Layers;
   static constexpr int warps_down = Rows / WarpRows, warps_across = Columns / WarpColumns;
@@ -58,6 +58,19 @@ class ExactSums {
   __device__ __forceinline__ bool idle() const { return columns_ <= 0; }
   __device__ __forceinline__ double at(int i, int j, int n) const { return sums_[i][j][n]; }
 
+  // Visits the lane's sums, two neighbouring columns at a time.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_pair(Visit visit) const {
+    const int row = row_ + lane_index() / 4, column = column_ + lane_index() % 4 * 2;
+#pragma unroll
+    for (int i = 0; i < 2 * down; i++) {
+#pragma unroll
+      for (int j = 0; j < across; j++) {
+        visit(row + 8 * i, column + 8 * j, sums_[i / 2][j][i % 2 * 2], sums_[i / 2][j][i % 2 * 2 + 1]);
+      }
+    }
+  }
+
   // `left` is the depth from this stage on.
   template <class AnyStage>
   __device__ __forceinline__ void add(const AnyStage& stage, int left) {
@@ -65,9 +78,14 @@ class ExactSums {
     if constexpr (across == 4) {  // Tiles of 17 to 24 columns are common.
       if (columns_ <= 24) return add_steps<3>(stage, left);
     }
-    if (across > 4 || left < Shape::depth) return add_steps<across>(stage, left);
+    if constexpr (across <= 4) {
+      if (left >= Shape::depth) {
 #pragma unroll
-    for (int k = 0; k < Shape::depth; k += Shape::layers * step) add_step<across>(stage, k + layer_ * step);
+        for (int k = 0; k < Shape::depth; k += Shape::layers * step) add_step<across>(stage, k + layer_ * step);
+        return;
+      }
+    }
+    add_steps<across>(stage, left);
   }
 
  private:
@@ -99,11 +117,10 @@ class ExactSums {
   double sums_[down][across][4] = {};
 };
 
-// Leaves the tile's sums in storage.sums.
 template <class Shape>
-__device__ __forceinline__ void multiply_exactly(const Product& tile, typename Shape::Storage& storage) {
+__device__ __forceinline__ ExactSums<Shape> sum_exactly(const Product& tile, Stage<Shape>* places) {
   const int depth = int(tile.depth());
-  StageRing<Shape> stages(tile, storage.stages);
+  StageRing<Shape> stages(tile, places);
   ExactSums<Shape> sums(tile);
 #pragma unroll 1
   for (int stage = 1 - Shape::stages; stage * Shape::depth < depth; stage++) {
@@ -115,29 +132,29 @@ __device__ __forceinline__ void multiply_exactly(const Product& tile, typename S
     if (stage >= 0) sums.add(stages[stage], depth - stage * Shape::depth);
   }
   __syncthreads();
-  const int row = sums.row() + lane_index() / 4, column = sums.column() + lane_index() % 4 * 2;
-#pragma unroll
-  for (int i = 0; i < sums.down; i++) {
-#pragma unroll
-    for (int j = 0; j < sums.across; j++) {
-#pragma unroll
-      for (int n = 0; n < 4; n++) {
-        storage.sums.at(tile, sums.layer(), row + 16 * i + n / 2 * 8, column + 8 * j + n % 2) = sums.at(i, j, n);
-      }
-    }
-  }
+  return sums;
+}
+
+// Leaves the tile's sums in storage.sums.
+template <class Shape>
+__device__ __forceinline__ void multiply_exactly(const Product& tile, typename Shape::Storage& storage) {
+  const ExactSums<Shape> sums = sum_exactly(tile, storage.stages);
+  sums.for_each_pair([&](int row, int column, double first, double second) {
+    storage.sums.at(tile, sums.layer(), row, column) = first;
+    storage.sums.at(tile, sums.layer(), row, column + 1) = second;
+  });
   __syncthreads();
 }
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) exact_kernel(SlicedBatch<Shape> work) {
+__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) exact_kernel(TiledBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
     auto& storage = shared_storage<typename Shape::Storage>();
     const Product tile = work.tile(), slice = work.slice_of(tile);
     admit_next_kernel();
     await_earlier_kernel();
     multiply_exactly<Shape>(slice, storage);
-    work.finish(tile, storage.sums);
+    finish_tile(work, tile, storage.sums);
   }
 }
 

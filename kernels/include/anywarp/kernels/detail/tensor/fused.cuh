@@ -4,12 +4,12 @@
 // largest are summed, smallest first. The tensor cores round towards zero, so they sum only one stage, 32 terms, and
 // the stages are added in ordinary FP32.
 //
-// A tile is 128 rows tall. Two warpgroups each split 64 lines of a into their registers, and take turns: while one
-// multiplies, the other adds and splits. A third fetches the operands and splits b into shared memory. A tile that is
-// not trusted is computed again exactly.
+// A block is a pipeline of five warpgroups. One copies the operands in, and one splits b into shared memory. Two each
+// split 64 lines of a into their registers, multiply and add. In the last, one warp judges the sums and three store
+// them. Tiles that are not trusted are computed again exactly, after all the others.
 #pragma once
 
-#include "exact.cuh"
+#include "pipeline.cuh"
 #include "trust.cuh"
 
 namespace anywarp::kernels::detail {
@@ -18,183 +18,237 @@ namespace anywarp::kernels::detail {
 inline bool may_split(BatchSize size) { return size.depth >= 48 && lesser(size.rows, size.columns) > 16; }
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::launched_threads, Shape::resident_blocks)
-    fused_kernel(SlicedBatch<Shape> work);
+__global__ void __launch_bounds__(Shape::launched_threads, 1) fused_kernel(TiledBatch<Shape> work);
+
+__device__ __forceinline__ float sum_of_four(const float* values) {
+  const Pack<float, 4> four = load_pack<4>(values);
+  return (four.at[0] + four.at[1]) + (four.at[2] + four.at[3]);
+}
+
+// Warps sleep at these barriers, where they would poll an mbarrier. A tile's outcome is written between two calls of
+// the first.
+__device__ __forceinline__ void await_outcome() { await_threads<2, 3 * warpgroup_size>(); }
+__device__ __forceinline__ void await_verdict() { await_threads<3, warpgroup_size>(); }
+
+// Four threads each survey a quarter of a line.
+template <int Lines>
+struct alignas(16) Surveys {
+  float magnitudes[Lines][4], energies[Lines][4], nonzeros[Lines][4];
+
+  __device__ __forceinline__ void put(int line, int quarter, const LineSurvey& survey) {
+    magnitudes[line][quarter] = survey.magnitude;
+    energies[line][quarter] = survey.energy;
+    nonzeros[line][quarter] = survey.nonzeros;
+  }
+
+  // Of every 32nd line. The count of nonzeros is a guess, which may pass the depth.
+  __device__ __forceinline__ Census census(float depth) const {
+    Census sum;
+#pragma unroll
+    for (int first = 0; first < Lines; first += warp_size) {
+      const int line = first + lane_index();
+      if (first + warp_size > Lines && line >= Lines) break;
+      sum += Census::of(
+          {sum_of_four(magnitudes[line]), sum_of_four(energies[line]), fminf(sum_of_four(nonzeros[line]), depth)});
+    }
+    return sum;
+  }
+};
 
 template <int Columns, int StageCount>
-struct FusedShape {
-  static constexpr int rows = 128, columns = Columns, depth = 32, stages = StageCount, resident_blocks = 1;
-  static constexpr int threads = 2 * warpgroup_size, warps = threads / warp_size, pieces = 3;
-  static constexpr int launched_threads = threads + warpgroup_size;
-  using Exact = ExactShape<rows, Columns, depth, Columns / 2, 32, 1, 3, 1>;
+struct FusedShape : PipelineShape<Columns, StageCount> {
+  using Base = PipelineShape<Columns, StageCount>;
+  static constexpr int launched_threads = 5 * warpgroup_size, pieces = 3;
+  static constexpr int most_turns = 512;  // Of a block, which keeps a verdict on each.
+  static constexpr bool sliceable = true;
 
-  struct Storage {
-    union {
-      struct {
-        uint4 b[2][pieces][depth / 8][Columns];  // Of even and odd stages.
-        Stage<FusedShape> stages[StageCount];
-      } operands;
-      SumTile<float, rows, Columns, 1, threads> sums;
-      typename Exact::Storage exact;
-    };
-    float b_surveys[3][warpgroup_size];
-    float tallies[warps][10];
+  using SplitStage = uint4[pieces][Base::depth / 8][Columns];
+
+  struct Outcome {
+    FinishedTile<Base::rows, Columns> sums;
+    Surveys<Base::rows> a;
+    alignas(16) float energies[Base::threads], running_energies[Base::threads], peaks[Base::threads];
   };
 
+  struct Storage {
+    Queue<SplitStage, 2> split_b;
+    Queue<Surveys<Columns>, 1> b_surveys;
+    typename Base::Stages stages;
+    Outcome outcome;
+    SliceEnergies tallies[Base::warps];
+    bool rejected[most_turns];
+  };
+
+  // Slices are added in float64, which serves as well.
+  __host__ __device__ static bool compensates(BatchSize size, Index slices) {
+    return slices == 1 && needs_compensation(size.rows * size.columns, size.depth);
+  }
+
   static bool suits(BatchSize size) { return may_split(size); }
-  static double work(Index tile_depth, int /*tile_columns*/) { return ceil_div(tile_depth, depth); }  // In stages.
+  // In stages.
+  static double work(Index tile_depth, int /*tile_columns*/) { return ceil_div(tile_depth, Base::depth); }
+  static Index blocks(Index tiles) { return lesser(tiles, round_up(ceil_div(tiles, most_turns), multiprocessors())); }
   static auto kernel() { return fused_kernel<FusedShape>; }
 };
 
-// Sums each value over the block, in a fixed order.
-template <class Shape, int Count>
-__device__ __forceinline__ void tally(typename Shape::Storage& storage, float (&values)[Count]) {
+// Only one value of each pair is tested for zero, and which one alternates.
+__device__ __forceinline__ void split_pair(float x, float y, int pair, unsigned (&words)[3], LineSurvey& line) {
+  line.magnitude += fabsf(x) + fabsf(y);
+  line.energy = fmaf(x, x, fmaf(y, y, line.energy));
+  if ((pair % 2 == 0 ? x : y) != 0) line.nonzeros += 2;
 #pragma unroll
-  for (int i = 0; i < Count; i++) {
-    const float sum = warp_sum(values[i]);
-    if (lane_index() == 0) storage.tallies[threadIdx.x / warp_size][i] = sum;
+  for (int piece = 0; piece < 2; piece++) {
+    words[piece] = round_to_bfloats(x, y);
+    x -= __uint_as_float(words[piece] << 16);
+    y -= __uint_as_float(words[piece] & 0xffff0000);
   }
-  __syncthreads();
-  float sum = 0;
-#pragma unroll
-  for (int warp = 0; warp < Shape::warps; warp++) sum += storage.tallies[warp][lesser(lane_index(), Count - 1)];
-#pragma unroll
-  for (int i = 0; i < Count; i++) values[i] = __shfl_sync(all_lanes, sum, i);
+  words[2] = __byte_perm(__float_as_uint(x), __float_as_uint(y), 0x7632);  // What is left fits.
 }
 
+// The splitting warpgroup's part. A warp takes 8 depths of each stage, and a lane every 32nd line. A word pairs depths
+// k and k + 4, in both operands, so that reading a meets no bank conflict.
 template <class Shape>
-class FusedTile {
+__device__ __forceinline__ void split_b(const Turns<Shape>& turns, bool along_depth, typename Shape::Storage& storage) {
+  constexpr int lines = ceil_div(Shape::columns, warp_size);
+  const int group = warp_index() % warpgroup_warps;
+  const auto line_at = [](int i) { return lane_index() + i * warp_size; };
+  const auto exists = [&](int i) { return (i + 1) * warp_size <= Shape::columns || line_at(i) < Shape::columns; };
+  auto stages = storage.stages.cursor();
+  auto split_stages = storage.split_b.cursor();
+  auto all_surveys = storage.b_surveys.cursor();
+#pragma unroll 1
+  for (int turn = 0; turn < turns.count(); turn++) {
+    LineSurvey surveys[lines];
+#pragma unroll 1
+    for (int left = turns.depth(); left > 0; left -= Shape::depth) {
+      const auto& raw = stages.await().b;
+      Pack<float, 4> values[lines][2];
+      const auto read_line = [&](int i) { return exists(i) ? line_at(i) : Shape::columns - 1; };
+      if (along_depth) {
+#pragma unroll
+        for (int i = 0; i < 2 * lines; i++) {
+          values[i / 2][i % 2] = load_pack<4>(&raw.at(true, read_line(i / 2), 8 * group + i % 2 * 4));
+        }
+      } else {
+#pragma unroll
+        for (int i = 0; i < 8 * lines; i++) {
+          values[i / 8][i / 4 % 2].at[i % 4] = raw.at(false, read_line(i / 8), 8 * group + i % 8);
+        }
+      }
+      stages.release();
+      auto& split = split_stages.claim();
+#pragma unroll
+      for (int i = 0; i < lines; i++) {
+        unsigned words[4][Shape::pieces];
+#pragma unroll
+        for (int k = 0; k < 4; k++) split_pair(values[i][0].at[k], values[i][1].at[k], k, words[k], surveys[i]);
+#pragma unroll
+        for (int piece = 0; piece < Shape::pieces; piece++) {
+          if (exists(i))
+            split[piece][group][line_at(i)] = {words[0][piece], words[1][piece], words[2][piece], words[3][piece]};
+        }
+      }
+      fence_async_units();
+      split_stages.publish();
+    }
+    Surveys<Shape::columns>& found = all_surveys.claim();
+#pragma unroll
+    for (int i = 0; i < lines; i++) {
+      if (exists(i)) found.put(line_at(i), group, surveys[i]);
+    }
+    all_surveys.publish();
+  }
+}
+
+// A multiplying warp's part.
+template <class Shape>
+class FusedMultiplier {
   static constexpr int columns = Shape::columns, pieces = Shape::pieces, steps = Shape::depth / 16;
-  static constexpr int b_parts = warpgroup_size / columns;  // How many threads share a line of b.
-  static constexpr float least_terms = 16;
+  using AStage = OperandStage<Shape::rows, Shape::depth>;
+  static constexpr bool reads_ahead = columns <= 80;  // Where the registers have room.
 
  public:
-  __device__ __forceinline__ FusedTile(const Product& tile, typename Shape::Storage& storage)
-      : tile_(tile),
-        storage_(storage),
+  __device__ __forceinline__ FusedMultiplier(const Product& first, typename Shape::Storage& storage)
+      : outcome_(storage.outcome),
+        stages_(storage.stages),
+        split_stages_(storage.split_b),
+        along_depth_(runs_along_depth(first.a)),
+        by_rows_(stored_by_rows(first)),
         warp_(warp_index()),
-        stages_((int(tile.depth()) + Shape::depth - 1) / Shape::depth),
-        sampling_(stages_) {}
+        a_offset_(along_depth_ ? AStage::place(true, row(), lane_index() % 4)
+                               : AStage::place(false, row(), lane_index() % 4)) {}
 
-  // Leaves the tile's sums in storage.sums, and tells whether they are trusted.
-  __device__ __forceinline__ bool multiply() {
-    const bool leads = warp_ < warpgroup_warps;
-    await_round();
-    if (leads) split_a(0);
-
-    // In round r the leader multiplies stage r and then splits its a of r + 1; the other splits its a of r first.
+  // Stages are counted down. After some of them the running sums are sampled.
+  template <bool Compensated>
+  __device__ __forceinline__ void multiply(const Turns<Shape>& turns) {
+    const int stages = (turns.depth() + Shape::depth - 1) / Shape::depth;
+    const Sampling sampling(stages);
+    if (reads_ahead) read_a();
 #pragma unroll 1
-    for (int round = 0; round < stages_; round++) {
-      await_round();
-      if (!leads) prepare(round);
-      start_run(round);
-      wgmma_wait<0>(run_);
-      if (leads) prepare(round + 1);
+    for (int turns_left = turns.count() - 1; turns_left >= 0; turns_left--) {
+      Totals totals;
+#pragma unroll 1
+      for (int left = stages, next_sample = stages - sampling.first();;) {
+        if (!reads_ahead) read_a();
+        split_a(totals.surveys);
+        start_run(Compensated && left < stages);
+        if ((--left | turns_left) != 0 && reads_ahead) read_a();
+        wgmma_wait<0>(run_);
+        split_stages_.release();
+        add_run<Compensated>(totals.sums);
+        if (left != next_sample) continue;
+        if (left == 0) break;
+        totals.running_energy += sampled_energy_of(totals.sums);
+        next_sample -= sampling.interval();
+      }
+      if constexpr (Compensated) {
+#pragma unroll
+        for (int i = 0; i < columns / 2; i++) totals.sums[i] += fmaf(totals.sums[i], truncation_allowance, run_[i]);
+      }
+      hand_over(totals);
     }
-    if (!leads) add_run();
-    await_round();
-    return conclude();
-  }
-
-  // The third warpgroup's part. Before round r it has split stage r of b, and stage r + 1 has arrived.
-  __device__ __forceinline__ void feed() {
-    StageRing<Shape, warpgroup_size> ring(tile_, storage_.operands.stages);
-#pragma unroll 1
-    for (int stage = 1; stage < Shape::stages; stage++) ring.fetch_next();
-    await_copies<Shape::stages - 2>();
-    await_round();
-#pragma unroll 1
-    for (int stage = 0; stage < stages_; stage++) {
-      split_b(stage);
-      fence_async_units();
-      await_copies<Shape::stages - 3>();
-      await_round();
-      ring.fetch_next();
-    }
-    storage_.b_surveys[0][b_thread()] = b_survey_.magnitude;
-    storage_.b_surveys[1][b_thread()] = b_survey_.energy;
-    storage_.b_surveys[2][b_thread()] = b_survey_.nonzeros;
-    await_round();
   }
 
  private:
-  // Unlike __syncthreads(), this barrier may be reached from different places.
-  __device__ __forceinline__ static void await_round() { asm volatile("barrier.sync 1;" ::: "memory"); }
+  struct Totals {
+    float sums[columns / 2] = {}, running_energy = 0;
+    LineSurvey surveys[2];
+  };
 
-  __device__ __forceinline__ static int b_thread() { return threadIdx.x % warpgroup_size; }
+  __device__ __forceinline__ int row() const { return warp_ * 16 + lane_index() / 4; }
 
-  __device__ __forceinline__ void prepare(int stage) {
-    add_run();
-    if (stage == stages_) return;
-    if (sampling_.due(stage)) running_energy_ += energy_of(total_);
-    split_a(stage);
-  }
-
-  // Only one value of each pair is tested for zero, and which one alternates.
-  __device__ __forceinline__ static void split(float x, float y, int pair, unsigned (&words)[pieces],
-                                               LineSurvey& line) {
-    line.magnitude += fabsf(x) + fabsf(y);
-    line.energy = fmaf(x, x, fmaf(y, y, line.energy));
-    if ((pair % 2 == 0 ? x : y) != 0) line.nonzeros += 2;
-#pragma unroll
-    for (int piece = 0; piece < pieces - 1; piece++) {
-      words[piece] = round_to_bfloats(x, y);
-      x -= __uint_as_float(words[piece] << 16);
-      y -= __uint_as_float(words[piece] & 0xffff0000);
-    }
-    words[pieces - 1] = __byte_perm(__float_as_uint(x), __float_as_uint(y), 0x7632);  // What is left fits.
-  }
-
-  // A word pairs depths k and k + 4, in both operands, so that reading a meets no bank conflict.
-  __device__ __forceinline__ void split_a(int stage) {
-    const auto& raw = storage_.operands.stages[unsigned(stage) % Shape::stages].a;
-    const int line = warp_ * 16 + lane_index() / 4, k = lane_index() % 4;
-    float values[4 * steps][2];
+  __device__ __forceinline__ void read_a() {
+    const float* raw = stages_.await().a.values + a_offset_;
     const auto read = [&](bool along_depth) {
 #pragma unroll
       for (int word = 0; word < 4 * steps; word++) {
-        values[word][0] = raw.at(along_depth, line + word % 2 * 8, k + word / 2 * 8);
-        values[word][1] = raw.at(along_depth, line + word % 2 * 8, k + word / 2 * 8 + 4);
-        pin(values[word]);
+        values_[word][0] = raw[AStage::place(along_depth, word % 2 * 8, word / 2 * 8)];
+        values_[word][1] = raw[AStage::place(along_depth, word % 2 * 8, word / 2 * 8 + 4)];
+        pin(values_[word]);
       }
     };
-    runs_along_depth(tile_.a) ? read(true) : read(false);
+    along_depth_ ? read(true) : read(false);
+    stages_.release();
+  }
+
+  __device__ __forceinline__ void split_a(LineSurvey (&surveys)[2]) {
 #pragma unroll
     for (int word = 0; word < 4 * steps; word++) {
       unsigned words[pieces];
-      split(values[word][0], values[word][1], word / 2, words, a_surveys_[word % 2]);
+      split_pair(values_[word][0], values_[word][1], word / 2, words, surveys[word % 2]);
+      pin(words);
 #pragma unroll
       for (int piece = 0; piece < pieces; piece++) a_[piece][word / 4][word % 4] = words[piece];
     }
-  }
-
-  __device__ __forceinline__ void split_b(int stage) {
-    constexpr int groups = Shape::depth / 8 / b_parts;
-    const auto& raw = storage_.operands.stages[unsigned(stage) % Shape::stages].b;
-    const int line = b_thread() % columns, first_group = b_thread() / columns * groups;
-    Pack<float, 4> values[2 * groups];
-    if (runs_along_depth(tile_.b)) {
-#pragma unroll
-      for (int i = 0; i < 2 * groups; i++) values[i] = load_pack<4>(&raw.at(true, line, 8 * first_group + 4 * i));
-    } else {
-#pragma unroll
-      for (int i = 0; i < 8 * groups; i++) values[i / 4].at[i % 4] = raw.at(false, line, 8 * first_group + i);
-    }
-#pragma unroll
-    for (int group = 0; group < groups; group++) {
-      unsigned words[4][pieces];
-#pragma unroll
-      for (int i = 0; i < 4; i++) split(values[2 * group].at[i], values[2 * group + 1].at[i], i, words[i], b_survey_);
-#pragma unroll
-      for (int piece = 0; piece < pieces; piece++) {
-        storage_.operands.b[stage % 2][piece][first_group + group][line] = {words[0][piece], words[1][piece],
-                                                                            words[2][piece], words[3][piece]};
-      }
+    for (LineSurvey& line : surveys) {  // Or they are summed between the products, and hold those up.
+      float sums[] = {line.magnitude, line.energy, line.nonzeros};
+      pin(sums);
+      line = {sums[0], sums[1], sums[2]};
     }
   }
 
-  __device__ __forceinline__ void start_run(int stage) {
-    const auto& b = storage_.operands.b[stage % 2];
+  __device__ __forceinline__ void start_run(bool carries) {
+    const unsigned b = shared_address(&split_stages_.await()) / 16;
     wgmma_begin();
 #pragma unroll
     for (int order = pieces - 1; order >= 0; order--) {
@@ -203,107 +257,208 @@ class FusedTile {
 #pragma unroll
         for (int step = 0; step < steps; step++) {
           const bool first = order == pieces - 1 && piece == 0 && step == 0;
-          wgmma_bfloats<columns>(run_, a_[piece][step], &b[order - piece][2 * step], !first);
+          wgmma_bfloats<columns>(run_, a_[piece][step], b + ((order - piece) * steps + step) * 2 * columns,
+                                 !first || carries);
         }
       }
     }
     wgmma_commit();
   }
 
-  __device__ __forceinline__ void add_run() {
-#pragma unroll
-    for (int i = 0; i < columns / 2; i++) total_[i] += run_[i];
-  }
-
-  __device__ __forceinline__ bool conclude() {
-    const int row = warp_ * 16 + lane_index() / 4, column = lane_index() % 4 * 2;
+  // With compensation, what the addition rounded away stays behind as the start of the next run.
+  template <bool Compensated>
+  __device__ __forceinline__ void add_run(float (&sums)[columns / 2]) {
 #pragma unroll
     for (int i = 0; i < columns / 2; i++) {
-      storage_.sums.at(tile_, 0, row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2) = total_[i];
+      const float taken = Compensated ? (sums[i] + run_[i]) - sums[i] : run_[i];
+      sums[i] += taken;
+      if constexpr (Compensated) run_[i] -= taken;
     }
-
-    Census a, b;
-#pragma unroll
-    for (LineSurvey& line : a_surveys_) {
-#pragma unroll
-      for (int distance = 1; distance < 4; distance *= 2) {
-        const auto other = [distance](float value) { return __shfl_xor_sync(all_lanes, value, distance); };
-        line += {other(line.magnitude), other(line.energy), other(line.nonzeros)};
-      }
-      if (column == 0) a += Census::of(line);
-    }
-    if (threadIdx.x < columns) {
-      LineSurvey line;
-      for (int i = threadIdx.x; i < warpgroup_size; i += columns) {
-        line += {storage_.b_surveys[0][i], storage_.b_surveys[1][i], storage_.b_surveys[2][i]};
-      }
-      b = Census::of(line);
-    }
-    float sums[] = {a.lines,  a.nonzeros,           a.energy,          a.squared_magnitudes, b.lines, b.nonzeros,
-                    b.energy, b.squared_magnitudes, energy_of(total_), running_energy_};
-    tally<Shape>(storage_, sums);
-    float peak = 0;
-#pragma unroll
-    for (const float total : total_) peak = fmaxf(peak, fabsf(total));
-    const auto result = [&](int at_row, int at_column) { return storage_.sums.at(tile_, 0, at_row, at_column); };
-    const Evidence evidence{{sums[0], sums[1], sums[2], sums[3]},
-                            {sums[4], sums[5], sums[6], sums[7]},
-                            float(int(tile_.depth())),
-                            sums[8],
-                            peak,
-                            {result(0, 0), result(0, 1), result(1, 0)},
-                            sampling_.excursion(sums[9], sums[8], Shape::depth),
-                            tile_.a.data,
-                            tile_.b.data};
-    return __syncthreads_and(evidence.trusted(least_terms)) != 0;
+    pin(sums);
+    if constexpr (Compensated) pin(run_);
   }
 
-  const Product& tile_;
-  typename Shape::Storage& storage_;
-  const int warp_, stages_;
-  Sampling sampling_;
-  float running_energy_ = 0;
-  LineSurvey a_surveys_[2], b_survey_;
-  unsigned a_[pieces][steps][4] = {};
-  float run_[columns / 2] = {}, total_[columns / 2] = {};
+  __device__ __forceinline__ void hand_over(const Totals& totals) {
+    const Weight weight = weight_of(totals.sums);
+    await_outcome();
+    outcome_.sums.put(by_rows_, [&](auto visit) {
+#pragma unroll
+      for (int i = 0; i < columns / 2; i += 2) {
+        visit(row() + i / 2 % 2 * 8, lane_index() % 4 * 2 + i / 4 * 8, totals.sums[i], totals.sums[i + 1]);
+      }
+    });
+    outcome_.a.put(row(), lane_index() % 4, totals.surveys[0]);
+    outcome_.a.put(row() + 8, lane_index() % 4, totals.surveys[1]);
+    outcome_.energies[threadIdx.x] = weight.energy;
+    outcome_.running_energies[threadIdx.x] = totals.running_energy;
+    outcome_.peaks[threadIdx.x] = weight.peak;
+    await_outcome();
+  }
+
+  typename Shape::Outcome& outcome_;
+  typename Shape::Stages::Cursor stages_;
+  typename Queue<typename Shape::SplitStage, 2>::Cursor split_stages_;
+  const bool along_depth_, by_rows_;
+  const int warp_, a_offset_;
+  float values_[4 * steps][2], run_[columns / 2] = {};
+  unsigned a_[pieces][steps][4];
 };
+
+// The judging warp's part.
+template <class Shape>
+__device__ __forceinline__ void judge_tiles(Turns<Shape> turns, bool verdict_awaited,
+                                            typename Shape::Storage& storage) {
+  constexpr float least_terms = 16;
+  const auto depth = float(turns.depth());
+  const Sampling sampling((turns.depth() + Shape::depth - 1) / Shape::depth);
+  const auto& outcome = storage.outcome;
+  auto b_surveys = storage.b_surveys.cursor();
+#pragma unroll 1
+  for (int turn = 0; turn < turns.count(); turn++) {
+    const Product tile = turns.take();
+    await_outcome();
+    await_outcome();
+    const Census a = outcome.a.census(depth), b = b_surveys.await().census(depth);
+    b_surveys.release();
+    float energy = 0, running_energy = 0, peak = 0;
+#pragma unroll
+    for (int first = 4 * lane_index(), i = 0; i < Shape::threads; i += 4 * warp_size) {
+      energy += sum_of_four(&outcome.energies[first + i]);
+      running_energy += sum_of_four(&outcome.running_energies[first + i]);
+      for (const float bound : load_pack<4>(&outcome.peaks[first + i]).at) peak = fmaxf(peak, bound);
+    }
+    const auto result = [&](int row, int column) { return outcome.sums.at(stored_by_rows(tile), row, column); };
+    const Corner corner{result(0, 0), result(0, 1), result(1, 0)};
+    energy = warp_sum(energy);
+    const Evidence evidence{a.over_warp(),
+                            b.over_warp(),
+                            depth,
+                            energy,
+                            peak,
+                            corner,
+                            sampling.excursion(warp_sum(running_energy), energy, Shape::depth),
+                            tile.a.data,
+                            tile.b.data};
+    const bool trusted = __all_sync(all_lanes, evidence.trusted(least_terms));
+    if (lane_index() == 0) storage.rejected[turn] = !trusted;
+    if (verdict_awaited) await_verdict();
+  }
+}
+
+// The part of the three storing warps.
+template <class Shape>
+__device__ __forceinline__ void store_tiles(const TiledBatch<Shape>& work, Turns<Shape> turns, bool verdict_awaited,
+                                            typename Shape::Storage& storage) {
+#pragma unroll 1
+  for (int turn = 0; turn < turns.count(); turn++) {
+    const Product tile = turns.take();
+    Product stored = in_stored_order(tile);
+    if (work.slices > 1) stored = {1, {}, {}, 0, GridSlices<Shape>(work, tile).template mine<float>()};
+    await_outcome();
+    await_outcome();
+    if (verdict_awaited) await_verdict();
+    if (verdict_awaited && storage.rejected[turn]) continue;
+    storage.outcome.sums.template store<warpgroup_warps - 1>(threadIdx.x % warpgroup_size, stored_by_rows(tile),
+                                                             stored);
+  }
+}
 
 // Adds up the slices of all tiles, unless one is not trusted or they cancel one another. Tells whether it did.
 template <class Shape>
-__device__ __forceinline__ bool finish_slices(const SlicedBatch<Shape>& work, const Product& tile, bool trusted) {
-  auto& storage = shared_storage<typename Shape::Storage>();
-  storage.sums.store_slice(tile, work.template sums_of<float>(work.slice_index()));
+__device__ __forceinline__ bool finish_slices(const TiledBatch<Shape>& work, const Product& tile,
+                                              typename Shape::Storage& storage) {
+  const GridSlices<Shape> slices(work, tile);
   cooperative_groups::this_grid().sync();
   // Until the verdict is in, c may be written only if its old values are not needed.
-  const SliceEnergies mine = work.template add_slices<float>(tile, tile.beta == 0);
-  float sums[] = {mine.totals, mine.slices, mine.results};
-  tally<Shape>(storage, sums);
-  if (work.any_block(!trusted || (sums[2] > 0 && cancels(sums[0], sums[1], sums[2])))) return false;
-  if (tile.beta != 0) work.template add_slices<float>(tile, true);
+  const SliceEnergies mine = slices.template add<float>(tile.beta == 0);
+  const SliceEnergies ours{warp_sum(mine.slices), warp_sum(mine.totals), warp_sum(mine.results)};
+  if (lane_index() == 0) storage.tallies[threadIdx.x / warp_size] = ours;
+  __syncthreads();
+  SliceEnergies all;
+  for (const SliceEnergies& more : storage.tallies)
+    all = {all.slices + more.slices, all.totals + more.totals, all.results + more.results};
+  if (slices.any_block(storage.rejected[0] || (all.results > 0 && cancels(all.totals, all.slices, all.results))))
+    return false;
+  if (tile.beta != 0) slices.template add<float>(true);
   return true;
 }
 
+// Computes a tile or a slice again, in float64.
 template <class Shape>
-__global__ void __launch_bounds__(Shape::launched_threads, Shape::resident_blocks)
-    fused_kernel(SlicedBatch<Shape> work) {
+__device__ __forceinline__ void mend(const TiledBatch<Shape>& work, const Product& tile,
+                                     typename Shape::Storage& storage) {
+  const auto sums = sum_exactly(tile, storage.stages.slots());
+  if (work.slices == 1) {
+    sums.for_each_pair([&](int row, int column, double first, double second) {
+      const int columns = row < int(tile.c.rows) ? int(tile.c.columns) : 0;
+      if (column < columns) tile.c(row, column) = tile.blend(float(first), tile.c(row, column));
+      if (column + 1 < columns) tile.c(row, column + 1) = tile.blend(float(second), tile.c(row, column + 1));
+    });
+    return;
+  }
+  const GridSlices<Shape> slices(work, tile);
+  const Matrix<double> stored = slices.template mine<double>();
+  const Matrix<double> target = stored_by_rows(tile) ? stored : stored.transposed();
+  sums.for_each_pair([&](int row, int column, double first, double second) {
+    const int columns = row < int(target.rows) ? int(target.columns) : 0;
+    if (column < columns) target(row, column) = first;
+    if (column + 1 < columns) target(row, column + 1) = second;
+  });
+  cooperative_groups::this_grid().sync();
+  slices.template add<double>(true);
+}
+
+template <class Shape>
+__global__ void __launch_bounds__(Shape::launched_threads, 1) fused_kernel(TiledBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
-    auto& storage = shared_storage<typename Shape::Storage>();
-    const Product tile = work.tile(), slice = work.slice_of(tile);
+    auto& storage = held_shared_storage<typename Shape::Storage>();
+    if (threadIdx.x == 0) {
+      storage.stages.initialise(warpgroup_warps, Shape::warps + warpgroup_warps);
+      storage.split_b.initialise(warpgroup_warps, Shape::warps);
+      storage.b_surveys.initialise(warpgroup_warps, 1);
+    }
+    Turns<Shape> turns(work);
+    __syncthreads();
     admit_next_kernel();
-    await_earlier_kernel();
-    if (warp_index() >= Shape::warps) {
-      shrink_registers<72>();
-      return FusedTile<Shape>(slice, storage).feed();
+    const auto await_all = [] { await_threads<1, Shape::launched_threads>(); };
+    const int warpgroup = warp_index() / warpgroup_warps;
+    if (warpgroup == 4) {
+      shrink_registers<56>();
+      copy_stages(turns, storage.stages.cursor());
+      await_all();
+    } else if (warpgroup == 3) {
+      shrink_registers<56>();
+      split_b(turns, runs_along_depth(work.batch.first.b), storage);
+      await_all();
+    } else if (warpgroup == 2) {
+      shrink_registers<64>();
+      await_earlier_kernel();
+      // Sums that are not trusted are overwritten later, unless the old values of c are needed for that.
+      const bool verdict_awaited = work.slices == 1 && work.batch.first.beta != 0;
+      warp_index() % warpgroup_warps == 3 ? judge_tiles(turns, verdict_awaited, storage)
+                                          : store_tiles(work, turns, verdict_awaited, storage);
+      await_all();
+    } else {
+      grow_registers<152>();
+      await_earlier_kernel();
+      FusedMultiplier<Shape> multiplier(work.batch.first, storage);
+      if (Shape::compensates(size_of(work.batch), work.slices)) {
+        multiplier.template multiply<true>(turns);
+      } else {
+        multiplier.template multiply<false>(turns);
+      }
+      await_all();
+      if (work.slices > 1 && finish_slices(work, Turns<Shape>(work).take(), storage)) return;
+      bool any = work.slices > 1;
+      for (int turn = lane_index(); turn < turns.count(); turn += warp_size) any |= storage.rejected[turn];
+      if (!__any_sync(all_lanes, any)) return;
+      Turns<Shape> again(work);
+#pragma unroll 1
+      for (int turn = 0; turn < again.count(); turn++) {
+        const Product tile = again.take();
+        if (work.slices > 1 || storage.rejected[turn]) mend(work, tile, storage);
+      }
     }
-    grow_registers<216>();
-    const bool trusted = FusedTile<Shape>(slice, storage).multiply();
-    if (work.slices > 1) {
-      if (finish_slices(work, tile, trusted)) return;
-    } else if (trusted) {
-      return storage.sums.store(tile);
-    }
-    multiply_exactly<typename Shape::Exact>(slice, storage.exact);
-    work.finish(tile, storage.exact.sums);
   }
 }
 

@@ -8,41 +8,6 @@
 
 namespace anywarp::kernels::detail {
 
-// Tiles are numbered along the rows of c, product after product. A block takes every so-manyth.
-struct TileWalk {
-  struct Place {
-    int product, down, across;
-  };
-
-  Batch batch;
-  int tile_columns;
-  Place end, stride;
-};
-
-template <class Shape>
-class TileCursor {
- public:
-  __device__ __forceinline__ explicit TileCursor(const TileWalk& walk) : walk_(walk) {
-    const unsigned across = walk.end.across, down = walk.end.down;
-    at_ = {int(blockIdx.x / across / down), int(blockIdx.x / across % down), int(blockIdx.x % across)};
-  }
-
-  __device__ __forceinline__ bool ended() const { return at_.product >= walk_.end.product; }
-
-  __device__ __forceinline__ Product take() {
-    const Product tile = walk_.batch[at_.product].part(at_.down * Shape::rows, at_.across * walk_.tile_columns,
-                                                       Shape::rows, walk_.tile_columns);
-    at_ = {at_.product + walk_.stride.product, at_.down + walk_.stride.down, at_.across + walk_.stride.across};
-    if (at_.across >= walk_.end.across) at_.across -= walk_.end.across, at_.down++;
-    if (at_.down >= walk_.end.down) at_.down -= walk_.end.down, at_.product++;
-    return tile;
-  }
-
- private:
-  const TileWalk& walk_;
-  TileWalk::Place at_;
-};
-
 // 32 x 32 of a warp's sums on their way to c. They are turned to c's layout, so that the warp writes whole stretches.
 class alignas(16) SumSquare {
  public:
@@ -115,20 +80,27 @@ class alignas(16) SumSquare {
   float sums_[side * (side + 8)];
 };
 
+template <class Shape>
+__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallow_kernel(TiledBatch<Shape> work);
+
 template <int Rows, int Columns, int StageCount, int Resident>
 struct ShallowShape : ExactShape<Rows, Columns, 32, SumSquare::side, SumSquare::side, 1, StageCount, Resident> {
   struct Storage {
     Stage<ShallowShape> stages[StageCount];
     SumSquare squares[ShallowShape::threads / warp_size];
   };
+
+  static constexpr bool sliceable = false;
+  static Index blocks(Index tiles) { return lesser<Index>(tiles, multiprocessors() * Resident); }
+  static auto kernel() { return shallow_kernel<ShallowShape>; }
 };
 
 template <class Shape>
-__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallow_kernel(TileWalk walk) {
+__global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallow_kernel(TiledBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
     constexpr int side = SumSquare::side;
     auto& storage = shared_storage<typename Shape::Storage>();
-    TileCursor<Shape> cursor(walk), ahead(walk);
+    Turns<Shape> cursor(work), ahead(work);
     StageRing<Shape, Shape::threads, /*RereadsB=*/true> stages(ahead.take(), storage.stages);
     const auto fetch_next = [&] {
       if (stages.exhausted() && !ahead.ended()) stages.go_on_to(ahead.take());
@@ -155,30 +127,5 @@ __global__ void __launch_bounds__(Shape::threads, Shape::resident_blocks) shallo
     }
   }
 }
-
-template <class Shape>
-class ShallowPlan {
- public:
-  ShallowPlan(BatchSize size, Index /*most_slices*/) : grid_(size) {}
-
-  const TileGrid<Shape>& grid() const { return grid_; }
-  Index slices() const { return 1; }
-  std::size_t workspace_bytes() const { return 0; }
-
-  void run(const Batch& batch, cudaStream_t stream) const {
-    const int down = int(grid_.down), across = int(grid_.across);
-    const int blocks =
-        int(lesser<Index>(grid_.down * across * batch.count, multiprocessors() * Shape::resident_blocks));
-    const TileWalk walk{upright(batch),
-                        grid_.tile_columns,
-                        {int(batch.count), down, across},
-                        {blocks / across / down, blocks / across % down, blocks % across}};
-    const Launch launch{"sgemm", unsigned(blocks), Shape::threads, stream, sizeof(typename Shape::Storage)};
-    launch.early(true, shallow_kernel<Shape>, walk);
-  }
-
- private:
-  TileGrid<Shape> grid_;
-};
 
 }  // namespace anywarp::kernels::detail

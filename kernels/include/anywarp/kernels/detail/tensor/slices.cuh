@@ -1,182 +1,150 @@
-// Shares a batch out among blocks: a tile of c for each, or, where tiles are too few, a slice of a tile's depth.
+// Adds up the slices of a tile, in float64 and always in the same order. Each of their blocks takes a part of the tile.
 //
-// The blocks of a sliced product all run at once. Each leaves its sums in the workspace and waits for the others; then
-// it adds up a part of the tile, in float64 and always in the same order.
+// A few slices are a cluster, and read one another's shared memory. Otherwise all blocks of the grid run at once: each
+// leaves its sums in the workspace and waits for the others.
 #pragma once
 
 #include <cooperative_groups.h>
 
-#include "../../workspace.cuh"
 #include "instructions.cuh"
 #include "sum_tile.cuh"
-#include "trust.cuh"
+#include "tiles.cuh"
 
 namespace anywarp::kernels::detail {
 
-// Tiles are never wider than they are tall, so a product with few rows is turned. With many, it is worth more that
-// tiles follow one another along the rows of c.
-inline bool is_upright(BatchSize size) { return size.rows >= lesser<Index>(size.columns, 1024); }
-inline Batch upright(const Batch& batch) { return is_upright(size_of(batch)) ? batch : batch.transposed(); }
-
-// The tiles of an upright product. They share out its columns evenly, in eights.
-template <class Shape>
-struct TileGrid {
-  Index down, across, count;
-  int tile_columns;
-
-  explicit TileGrid(BatchSize size) : count(size.count) {
-    if (!is_upright(size)) std::swap(size.rows, size.columns);
-    down = ceil_div(size.rows, Shape::rows);
-    across = ceil_div(size.columns, Shape::columns);
-    tile_columns = int(lesser<Index>(round_up(ceil_div(size.columns, across), 8), Shape::columns));
-  }
-
-  Index tiles() const { return down * across * count; }
-};
+template <int Threads>
+using Subtotals = Pack<double, 4>[Threads];
 
 // Sums of squares over the results that a thread added up.
 struct SliceEnergies {
   float slices = 0, totals = 0, results = 0;
 };
 
+// The workspace has `area` sums for each block, and after those a word for each.
 template <class Shape>
-struct SlicedBatch {
+class GridSlices {
+ public:
   static constexpr int area = greater(Shape::rows * Shape::columns, 4);
 
-  Batch batch;
-  int down, across, tile_columns;
-  int slices, least_stages, short_slices;  // The slices after the short ones have a stage more.
-  double* workspace;                       // For each block `area` sums; after those, a word for each block.
+  __device__ __forceinline__ GridSlices(const TiledBatch<Shape>& work, const Product& tile)
+      : work_(work), tile_(tile) {}
 
-  __device__ __forceinline__ Product tile() const {
-    constexpr int band = 8;
-    const TilePosition position = banded_tile(tile_index(), down, across, band);
-    return batch[blockIdx.y].part(Index{position.row} * Shape::rows, Index{position.column} * tile_columns, Shape::rows,
-                                  tile_columns);
-  }
-
-  __device__ __forceinline__ Product slice_of(const Product& tile) const {
-    const int slice = slice_index(), first = slice * least_stages + greater(slice - short_slices, 0);
-    return tile.slice(Index{first} * Shape::depth, Index{least_stages + (slice >= short_slices)} * Shape::depth);
-  }
-
+  // Where this block leaves its slice: in stored order, with rows padded to whole packs of four.
   template <class T>
-  __device__ __forceinline__ T* sums_of(int slice) const {
-    return reinterpret_cast<T*>(workspace) + ((blockIdx.y * down * across + tile_index()) * slices + slice) * area;
+  __device__ __forceinline__ Matrix<T> mine() const {
+    const Matrix<float> c = in_stored_order(tile_).c;
+    const int pitch = (int(c.columns) + 3) / 4 * 4;
+    return {sums_of<T>(work_.slice_index()), c.rows, pitch, pitch, 1};
   }
 
-  // Takes a block's sums to c, whether it has a whole tile or a slice.
-  template <class Sums>
-  __device__ __forceinline__ void finish(const Product& tile, const Sums& sums) const {
-    if (slices == 1) return sums.store(tile);
-    sums.store_slice(tile, sums_of<double>(slice_index()));
-    cooperative_groups::this_grid().sync();
-    add_slices<double>(tile, true);
-  }
-
-  // A thread takes a few packs of four results. Where that leaves threads idle, several "ways" share out the slices.
+  // A block adds up its share of the tile, and a thread a pack of four results. Where that leaves threads idle, several
+  // "ways" share out the slices. Their subtotals meet at the start of shared memory.
   template <class T>
-  __device__ __forceinline__ SliceEnergies add_slices(const Product& tile, bool store) const {
-    constexpr int together = 16 / sizeof(T);
-    const Product stored = in_stored_order(tile);
-    const int row_packs = (int(stored.c.columns) + 3) / 4, packs = int(stored.c.rows) * row_packs;
-    int ways = 1;
-    while (ways < lesser(slices, warp_size) && 2 * ways * packs <= together * slices * Shape::threads) ways *= 2;
-    const int lanes = warp_size / ways, way = lane_index() / lanes, spacing = Shape::threads / ways;
-    const int share = together * spacing, mine = int(threadIdx.x) / warp_size * lanes + lane_index() % lanes;
+  __device__ __forceinline__ SliceEnergies add(bool store) const {
+    constexpr int together = 32 / sizeof(T), most_ways = 32, threads = Shape::threads;
     constexpr double factor = std::is_same_v<T, float> ? 1.0 + truncation_allowance : 1;  // Split sums are floats.
-    const T* first_slice = sums_of<T>(0);
+    auto& subtotals = shared_storage<Subtotals<threads>>();
+    static_assert(sizeof subtotals <= sizeof(typename Shape::Storage));
+    const int slices = work_.slices;
+    const Product stored = in_stored_order(tile_);
+    const unsigned row_packs = (unsigned(stored.c.columns) + 3) / 4, packs = unsigned(stored.c.rows) * row_packs;
+    const unsigned share = (packs + slices - 1) / slices, abreast = lesser<unsigned>(share, threads);
+    const unsigned ways = lesser<unsigned>(threads / abreast, lesser(slices, most_ways)), way = threadIdx.x / abreast;
+    const unsigned end = lesser((work_.slice_index() + 1) * share, packs);
     SliceEnergies energies;
 #pragma unroll 1
-    for (int first = slice_index() * share; first < packs; first += slices * share) {
-      double totals[together][4] = {};
-#pragma unroll 2
-      for (int slice = way; slice < slices; slice += ways) {
-#pragma unroll
-        for (int i = 0; i < together; i++) {
-          const int pack = first + i * spacing + mine;
-          const Pack<T, 4> sums = pack < packs ? load_pack<4>(first_slice + slice * area + 4 * pack) : Pack<T, 4>{};
-#pragma unroll
-          for (int n = 0; n < 4; n++) {
-            totals[i][n] += sums.at[n];
-            energies.slices += float(sums.at[n] * sums.at[n]);
-          }
-        }
-      }
+    for (unsigned first = work_.slice_index() * share; first < end; first += abreast) {
+      const unsigned pack = first + threadIdx.x - way * abreast;
+      const T* source = sums_of<T>(way) + 4 * pack;
+      Pack<double, 4> subtotal{};
 #pragma unroll 1
-      for (int distance = lanes; distance < warp_size; distance *= 2) {
+      for (int left = way < ways && pack < end ? slices - way : 0; left > 0; left -= together * ways) {
+        Pack<T, 4> sums[together] = {};
+#pragma unroll
+        for (int i = 0; i < together; i++, source += ways * area) {
+          if (int(i * ways) < left) sums[i] = load_pack<4>(source);
+        }
 #pragma unroll
         for (int i = 0; i < 4 * together; i++) {
-          totals[i / 4][i % 4] += __shfl_xor_sync(all_lanes, totals[i / 4][i % 4], distance);
+          const T sum = sums[i / 4].at[i % 4];
+          subtotal.at[i % 4] += sum;
+          energies.slices += float(sum * sum);
         }
       }
-#pragma unroll
-      for (int i = 0; i < together; i++) {
-        const int pack = first + i * spacing + mine, column = pack % row_packs * 4;
-        if (way != 0 || pack >= packs) continue;
-        float results[4];
-#pragma unroll
-        for (int n = 0; n < 4; n++) results[n] = float(totals[i][n] * factor);
-        if (store) store_sums<4>(stored, pack / row_packs, column, results);
-        energies.results += float(lesser(int(stored.c.columns) - column, 4));
-        energies.totals += energy_of(results);
+      subtotals[threadIdx.x] = subtotal;
+      __syncthreads();
+#pragma unroll 1
+      for (unsigned i = threadIdx.x; i < 4 * lesser(abreast, end - first); i += threads) {
+        double total = 0;
+#pragma unroll 4
+        for (unsigned from = 0; from < ways; from++) total += subtotals[from * abreast + i / 4].at[i % 4];
+        const unsigned row = (first + i / 4) / row_packs, column = 4 * (first - row * row_packs) + i;
+        if (column >= unsigned(stored.c.columns)) continue;
+        const auto result = float(total * factor);
+        float& target = stored.c.data[row * stored.c.row_stride + column];
+        if (store) target = stored.blend(result, target);
+        energies.results++;
+        energies.totals += result * result;
       }
+      __syncthreads();
     }
     return energies;
   }
 
   // Waits for every block of the grid, and tells whether any of them said yes.
   __device__ __forceinline__ bool any_block(bool yes) const {
-    const unsigned blocks = gridDim.x * gridDim.y;
-    int* votes = reinterpret_cast<int*>(workspace + blocks * area);
-    if (threadIdx.x == 0) votes[blockIdx.y * gridDim.x + blockIdx.x] = yes;
+    const unsigned blocks = gridDim.x;
+    int* votes = reinterpret_cast<int*>(work_.workspace + blocks * area);
+    if (threadIdx.x == 0) votes[blockIdx.x] = yes;
     cooperative_groups::this_grid().sync();
     int any = 0;
     for (unsigned block = threadIdx.x; block < blocks; block += Shape::threads) any |= votes[block];
     return __syncthreads_or(any) != 0;
   }
 
-  __device__ __forceinline__ int tile_index() const { return int(blockIdx.x % unsigned(down * across)); }
-  __device__ __forceinline__ int slice_index() const { return int(blockIdx.x / unsigned(down * across)); }
-};
-
-// Shape::kernel() takes a SlicedBatch, and has a Shape::Storage in shared memory.
-template <class Shape>
-class SlicedPlan {
- public:
-  SlicedPlan(BatchSize size, Index most_slices)
-      : grid_(size),
-        stages_(ceil_div(size.depth, Shape::depth)),
-        slices_(ceil_div(stages_, ceil_div(stages_, most_slices))) {}
-
-  const TileGrid<Shape>& grid() const { return grid_; }
-  Index slices() const { return slices_; }
-  Index blocks() const { return grid_.tiles() * slices_; }
-
-  std::size_t workspace_bytes() const {
-    return slices_ == 1 ? 0 : blocks() * (SlicedBatch<Shape>::area * sizeof(double) + sizeof(int));
-  }
-
-  void run(const Batch& batch, cudaStream_t stream) const {
-    SlicedBatch<Shape> work{upright(batch),
-                            int(grid_.down),
-                            int(grid_.across),
-                            grid_.tile_columns,
-                            int(slices_),
-                            int(stages_ / slices_),
-                            int(slices_ - stages_ % slices_),
-                            nullptr};
-    const Launch launch{"sgemm", dim3(unsigned(grid_.down * grid_.across * slices_), unsigned(batch.count)),
-                        Shape::launched_threads, stream, sizeof(typename Shape::Storage)};
-    if (slices_ == 1) return launch.early(true, Shape::kernel(), work);
-    const Workspace workspace("sgemm", workspace_bytes(), stream);
-    work.workspace = workspace.at<double>();
-    if (!launch.cooperatively(Shape::kernel(), work)) SlicedPlan(size_of(batch), 1).run(batch, stream);
-  }
-
  private:
-  TileGrid<Shape> grid_;
-  Index stages_, slices_;
+  template <class T>
+  __device__ __forceinline__ T* sums_of(int slice) const {
+    return reinterpret_cast<T*>(work_.workspace) + (work_.tile_index() * work_.slices + slice) * area;
+  }
+
+  const TiledBatch<Shape>& work_;
+  const Product& tile_;
 };
+
+template <class Shape, class Sums>
+__device__ __forceinline__ void add_in_cluster(const TiledBatch<Shape>& work, const Product& tile, Sums& sums) {
+#if ANYWARP_KERNELS_HOPPER
+  const auto cluster = cooperative_groups::this_cluster();
+  sums.merge_layers(tile);
+  cluster.sync();
+  const Product stored = in_stored_order(tile);
+  const unsigned columns = stored.c.columns, results = unsigned(stored.c.rows) * columns;
+  for (unsigned i = work.slice_index() * Shape::threads + threadIdx.x; i < results; i += work.slices * Shape::threads) {
+    const int row = i / columns, column = i % columns;
+    const double* mine = stored_by_rows(tile) ? &sums.at(tile, 0, row, column) : &sums.at(tile, 0, column, row);
+    double parts[Shape::most_clustered_slices] = {}, total = 0;
+#pragma unroll
+    for (int slice = 0; slice < Shape::most_clustered_slices; slice++) {
+      if (slice < work.slices) parts[slice] = *cluster.map_shared_rank(mine, slice);
+    }
+    for (const double part : parts) total += part;
+    float& target = stored.c.data[row * stored.c.row_stride + column];
+    target = stored.blend(float(total), target);
+  }
+  cluster.sync();  // Shared memory ends with its block.
+#endif
+}
+
+// Takes a block's float64 sums to c, whether it has a whole tile or a slice.
+template <class Shape, class Sums>
+__device__ __forceinline__ void finish_tile(const TiledBatch<Shape>& work, const Product& tile, Sums& sums) {
+  if (work.slices == 1) return sums.store(tile);
+  if (work.workspace == nullptr) return add_in_cluster(work, tile, sums);
+  const GridSlices<Shape> slices(work, tile);
+  sums.store_slice(tile, slices.template mine<double>().data);
+  cooperative_groups::this_grid().sync();
+  slices.template add<double>(true);
+}
 
 }  // namespace anywarp::kernels::detail

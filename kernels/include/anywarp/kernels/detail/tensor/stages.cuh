@@ -16,15 +16,22 @@ struct alignas(16) OperandStage {
 
   float values[greater(line_pitch * Lines, depth_pitch* Depth)];
 
+  __device__ __forceinline__ static int place(bool along_depth, int line, int k) {
+    return line * (along_depth ? line_pitch : 1) + k * (along_depth ? 1 : depth_pitch);
+  }
+
   __device__ __forceinline__ const float& at(bool along_depth, int line, int k) const {
-    return values[line * (along_depth ? line_pitch : 1) + k * (along_depth ? 1 : depth_pitch)];
+    return values[place(along_depth, line, k)];
   }
 };
 
-// In memory a stage is a number of contiguous stretches: its lines, or its depths.
+// In memory a stage is a number of contiguous stretches: its lines, or its depths. The threads stand abreast over a
+// power of two of a stretch's values.
 template <int Lines, int Depth, int Threads, bool Reread = false>
 class OperandFetcher {
   using Stage = OperandStage<Lines, Depth>;
+
+  __host__ __device__ static constexpr int abreast(int length) { return length & -length; }
 
  public:
   __device__ __forceinline__ explicit OperandFetcher(Matrix<const float> operand)
@@ -32,43 +39,49 @@ class OperandFetcher {
     stride_ = !along_depth_ ? operand.column_stride : lines_ > 1 ? operand.row_stride : 0;
     packed_ = holds_packs<4>(operand.data, stride_) && (along_depth_ ? int(operand.columns) : lines_) % 4 == 0;
     const unsigned first = threadIdx.x % Threads * (packed_ ? 4 : 1);
-    stretch_ = along_depth_ ? first / Depth : first / Lines;
-    start_ = along_depth_ ? first % Depth : first % Lines;
+    stretch_ = along_depth_ ? first / Depth : first / abreast(Lines);
+    start_ = along_depth_ ? first % Depth : first % abreast(Lines);
     next_ = operand.data + stretch_ * stride_ + start_;
   }
 
   // `left` is the depth from this stage on.
   __device__ __forceinline__ void fetch_next(Stage& stage, int left) {
     if (along_depth_) {
-      copy<Lines, Depth, Stage::line_pitch>(stage, start_ < left ? lines_ - stretch_ : 0);
+      copy<Lines, Depth, Stage::line_pitch>(stage, lines_ - stretch_, left - start_);
       next_ += Depth;
     } else {
-      copy<Depth, Lines, Stage::depth_pitch>(stage, start_ < lines_ ? left - stretch_ : 0);
+      copy<Depth, Lines, Stage::depth_pitch>(stage, left - stretch_, lines_ - start_);
       next_ += Depth * stride_;
     }
   }
 
  private:
   template <int Stretches, int Length, int Pitch>
-  __device__ __forceinline__ void copy(Stage& stage, int stretches_left) const {
+  __device__ __forceinline__ void copy(Stage& stage, int stretches_left, int values_left) const {
     float* target = &stage.values[stretch_ * Pitch + start_];
     if (packed_) {
-      copy_by<4, Stretches, Length, Pitch>(target, stretches_left);
+      copy_by<4, Stretches, Length, Pitch>(target, stretches_left, values_left);
     } else {
-      copy_by<1, Stretches, Length, Pitch>(target, stretches_left);
+      copy_by<1, Stretches, Length, Pitch>(target, stretches_left, values_left);
     }
   }
 
   template <int Access, int Stretches, int Length, int Pitch>
-  __device__ __forceinline__ void copy_by(float* target, int stretches_left) const {
-    constexpr int spacing = Threads * Access / Length;
-    static_assert(Threads % Length == 0 && (Stretches % spacing == 0 || Stretches < spacing));
-    if (Stretches < spacing && stretch_ >= Stretches) return;
+  __device__ __forceinline__ void copy_by(float* target, int stretches_left, int values_left) const {
+    constexpr int part = abreast(Length), spacing = Threads * Access / part;
+    static_assert(Threads % part == 0);
+    int present[Length / part];
+#pragma unroll
+    for (int j = 0; j < Length; j += part) present[j / part] = j < values_left ? stretches_left : 0;
     const float* source = next_;
 #pragma unroll
     for (int i = 0; i < Stretches; i += spacing) {
-      copy_async_or_zero<Access, Reread>(i < stretches_left, target + i * Pitch, source);
-      source += spacing * stride_;
+      if (i + spacing > Stretches && i + stretch_ >= Stretches) return;
+#pragma unroll
+      for (int j = 0; j < Length; j += part) {
+        copy_async_or_zero<Access, Reread>(i < present[j / part], target + i * Pitch + j, source + j);
+      }
+      source = advanced(source, spacing * stride_);
     }
   }
 

@@ -38,6 +38,16 @@ class alignas(32) SumTile {
     store(tile, [](int) { return true; });
   }
 
+  // Adds the other layers to the first.
+  __device__ __forceinline__ void merge_layers(const Product& tile) {
+    if constexpr (Layers > 1) {
+      for (int i = threadIdx.x; i < Rows * Columns; i += Threads) {
+        const int length = stored_by_rows(tile) ? Columns : Rows, place = i + (i >> (__ffs(length) - 1)) * padding;
+        values_[0][place] = total<1>(place).at[0];
+      }
+    }
+  }
+
   // Writes the sums in stored order, with rows padded to whole packs of four.
   __device__ __forceinline__ void store_slice(const Product& tile, T* target) const {
     const Matrix<float> c = in_stored_order(tile).c;

@@ -18,6 +18,12 @@ namespace anywarp::kernels::detail {
 
 inline constexpr float least_energy = 0x1p-100F;  // Below this, squares and the last pieces of a split underflow.
 
+// An FP32 kernel slices K when c is small, and is then more accurate. To keep ahead of it, the stages of a small and
+// deep product are added by Kahan's method.
+__host__ __device__ inline bool needs_compensation(Index results, Index depth) {
+  return depth > (results >= 2800 * 2800 ? 4096 : 512);
+}
+
 // Sums over some values of one line.
 struct LineSurvey {
   float magnitude = 0, energy = 0, nonzeros = 0;
@@ -66,6 +72,11 @@ class Sampling {
   __device__ __forceinline__ explicit Sampling(int stages)
       : interval_((stages + 15) / 16), samples_((stages - 1) / interval_), next_(stages - samples_ * interval_) {}
 
+  // How many stages are summed when the first sample is taken, and from one to the next. The last interval ends with
+  // them.
+  __device__ __forceinline__ int first() const { return next_; }
+  __device__ __forceinline__ int interval() const { return interval_; }
+
   // Whether a sample is due now that `done` stages, but not all, are summed.
   __device__ __forceinline__ bool due(int done) {
     if (done != next_) return false;
@@ -81,12 +92,29 @@ class Sampling {
   int interval_, samples_, next_;
 };
 
+// The energy of some results, and a bound on the greatest of their squares.
+struct Weight {
+  float energy, peak;
+};
+
 template <int Count>
-__device__ __forceinline__ float energy_of(const float (&values)[Count]) {
+__device__ __forceinline__ Weight weight_of(const float (&values)[Count]) {
+  float parts[8] = {};
+#pragma unroll
+  for (int i = 0; i < Count; i++) parts[i % 8] = fmaf(values[i], values[i], parts[i % 8]);
+  Weight weight{parts[0], parts[0]};
+#pragma unroll
+  for (int i = 1; i < 8; i++) weight = {weight.energy + parts[i], fmaxf(weight.peak, parts[i])};
+  return weight;
+}
+
+// The energy of a lane's sums, judged by the black squares of a chessboard. Those cover every row and column.
+template <int Count>
+__device__ __forceinline__ float sampled_energy_of(const float (&sums)[Count]) {
   float parts[4] = {};
 #pragma unroll
-  for (int i = 0; i < Count; i++) parts[i % 4] = fmaf(values[i], values[i], parts[i % 4]);
-  return (parts[0] + parts[1]) + (parts[2] + parts[3]);
+  for (int i = 0; i < Count / 2; i++) parts[i % 4] = fmaf(sums[2 * i + i % 2], sums[2 * i + i % 2], parts[i % 4]);
+  return 2 * ((parts[0] + parts[1]) + (parts[2] + parts[3]));
 }
 
 // The energy of a few random results strays far by chance, and they weigh little among the others.
@@ -110,14 +138,14 @@ struct Corner {
 struct Evidence {
   Census a, b;
   float depth, energy;  // Of the results.
-  float peak;           // The greatest magnitude among this thread's results.
+  float peak;           // As in Weight.
   Corner corner;
   Excursion excursion;
   const float *a_first, *b_first;
 
   __device__ __forceinline__ bool open_to_luck(float results, bool one_sign) const {
     constexpr float many_results = 1024;
-    if (results >= many_results && (one_sign ? 12 : 3) * peak * peak > energy) return true;
+    if (results >= many_results && (one_sign ? 12 : 3) * peak > energy) return true;
     if (a.flat() && b.flat()) {
       const bool exact = double{*a_first} * *b_first * depth == corner.first;  // As with matrices of ones.
       return !(exact && corner.repeats());
