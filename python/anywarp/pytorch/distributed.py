@@ -245,7 +245,7 @@ class ProcessGroupNCCL(c10d.Backend):  # type: ignore[misc]
         self, output: Tensor, source: Tensor, output_rows: list[int], source_rows: list[int], options: Any
     ) -> _Work | None:
         def parts(whole: Tensor, rows: list[int]) -> Sequence[Tensor]:
-            return whole.split_with_sizes(rows or [len(whole) // self._size] * self._size)
+            return list(whole.split_with_sizes(rows or [len(whole) // self._size] * self._size))
 
         return self.alltoall(parts(output, output_rows), parts(source, source_rows), options) and self._work([output])
 

@@ -57,8 +57,8 @@ void scramble(std::mt19937_64& random, std::span<unsigned long long, 64> vectors
 // The narrow ones are the upper halves of the first wide ones.
 template <class Bits, bool IsScrambled>
 auto* directions() {
-  constexpr size_t width = 8 * sizeof(Bits);
   static auto* const all = [] {
+    constexpr size_t width = 8 * sizeof(Bits);
     static Bits vectors[sobol_dimensions][width];
     std::mt19937_64 random(1);  // NOLINT(cert-msc*,bugprone-random-generator-seed): the same in each run.
     for (unsigned dimension = 0; dimension < sobol_dimensions; ++dimension) {

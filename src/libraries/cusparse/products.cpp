@@ -13,7 +13,7 @@ struct Preprocessing {
 };
 
 void finish(Call, Preprocessing step, const Work&) { Call::take_buffer(step.buffer); }
-void finish(Call call, auto* last, Work work) { call.finish(last, std::move(work)); }
+void finish(Call call, auto* last, const Work& work) { call.finish(last, work); }
 
 template <class T>
 T kept_part(T beta, T old) {
@@ -224,10 +224,12 @@ void sddmm(Call call, cusparseOperation_t of_a, cusparseOperation_t of_b, const 
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): routine is a template.
 #define PRODUCT_STEPS(Name, count, routine)               \
   ENTRY(Name##_bufferSize, count, routine<size_t*>)       \
   ENTRY(Name##_preprocess, count, routine<Preprocessing>) \
   ENTRY(Name, count, routine<void*>)
+// NOLINTEND(bugprone-macro-parentheses)
 PRODUCT_STEPS(SpMV, 9, spmv)
 PRODUCT_STEPS(SpMM, 10, spmm)
 PRODUCT_STEPS(SDDMM, 10, sddmm)

@@ -33,6 +33,7 @@ class Triangle {
         numbers.push_back(operand(stored(slot, 0)));
       }
       std::vector<Entry> diagonal;
+      diagonal.reserve(a_.rows);
       for (int64_t row = 0; row < a_.rows; ++row) diagonal.push_back({row, row, row});
       kept.insert(is_lower_ ? kept.begin() : kept.end(), diagonal.begin(), diagonal.end());
       columns_ = by_columns(a_.rows, a_.rows, kept, numbers.data());

@@ -23,7 +23,7 @@ std::string place_of(const std::string& object, uint64_t offset) {
         compiler::run_tool({compiler::installation::symboliser(), "--no-debuginfod", "--obj=" + object, address})
             .output,
         '\n');
-    const std::string line = lines.size() < 2 ? ":0" : lines[1].substr(0, lines[1].rfind(':'));
+    std::string line = lines.size() < 2 ? ":0" : lines[1].substr(0, lines[1].rfind(':'));
     if (!line.ends_with(":0")) return line;
     if (lines.size() >= 2 && lines[0] != "??") return fmt::format("{} in {} (-g gives its line)", lines[0], object);
   } catch (const compiler::Error&) {  // NOLINT(bugprone-empty-catch): the address still helps.

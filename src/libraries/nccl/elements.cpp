@@ -67,6 +67,7 @@ void combine(ncclDataType_t type, ncclRedOp_t operation, void* results, const vo
 
 void scale(ncclDataType_t type, void* values, const void* factor, size_t count) {
   with_element(type, [&]<class T>(T) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number.
     const auto by = Wide<T>(*static_cast<const T*>(factor));
     for (T& value : std::span(static_cast<T*>(values), count)) value = T(Wide<T>(value) * by);
   });

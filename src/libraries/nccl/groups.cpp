@@ -34,6 +34,7 @@ struct Step {
 
   std::vector<int> sources() const {
     std::vector<int> peers;
+    peers.reserve(round.receives.size());
     for (const Transfer& transfer : round.receives) peers.push_back(transfer.peer);
     return peers;
   }
@@ -61,6 +62,7 @@ struct Step {
 
   void collect(const Memory& memory) const try {
     std::vector<char*> places;
+    places.reserve(round.receives.size());
     for (const Transfer& transfer : round.receives) places.push_back(locate(memory, transfer, Use::write));
     const std::vector<Message> messages = take();
     for (size_t i = 0; i < messages.size(); ++i) {

@@ -123,6 +123,7 @@ void Links::mark_gone(Mailbox& mailbox, int peer) {
 
 void Links::receive_until(const std::stop_token& stop) try {
   std::vector<const Socket*> sockets;
+  sockets.reserve(sources_.size());
   for (const auto& [peer, socket] : sources_) sockets.push_back(&socket);
   for (; !stop.stop_requested(); Socket::wait_for_any(sockets, 50ms)) {
     for (auto& [peer, socket] : sources_) {

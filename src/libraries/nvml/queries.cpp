@@ -79,7 +79,7 @@ void by_uuid(const char* uuid, nvmlDevice_t* device) {
 
 void by_bus(const char* id, nvmlDevice_t* device) {
   unsigned domain = 0, bus = 0, slot = 0;
-  // NOLINTNEXTLINE(cert-err34-c): a number too large names no device either way.
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a number too large names no device either way.
   if (std::sscanf(&required(id), "%x:%x:%x", &domain, &bus, &slot) != 3)
     fail(NVML_ERROR_INVALID_ARGUMENT, "'{}' is not a PCI address", id);
   find(device, id, [&](int serial) { return domain == 0 && slot == 0 && bus == serial + 1U; });

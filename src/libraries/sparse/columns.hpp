@@ -9,6 +9,7 @@
 
 namespace anywarp::libraries::sparse {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type.
 #define CS(T, name) std::get<is_complex<T>>(std::pair{&cs_dl_##name, &cs_cl_##name})
 
 // Calls `action` with a value of the type in which CXSparse computes for `type`.

@@ -54,6 +54,14 @@ void mt19937() {
   show_bits("a wide seed", make(type, 0x123456789abc), 100);
   const curandGenerator_t generator = make(type, 777);
   for (const size_t count : {3, 301}) show_bits("in parts", generator, count);
+  float* const floats = managed<float>({});
+  double* const doubles = managed<double>({});
+  show("uniform", curandGenerateUniform(make(type, 777), floats, 3), floats, 3);
+  show("double", curandGenerateUniformDouble(make(type, 777), doubles, 3), doubles, 3);
+  show("normal", curandGenerateNormal(make(type, 777), floats, 3, 100, 2), floats, 3);
+  show("double", curandGenerateNormalDouble(make(type, 777), doubles, 3, 1, 2), doubles, 3);
+  show("log-normal", curandGenerateLogNormal(make(type, 777), floats, 2, 1, 0.01), floats, 2);
+  VALUE(draw(make(type, 777), 65537).back());
   CHECK(curandSetPseudoRandomGeneratorSeed(generator, 5));
   show_bits("a new seed", generator, 10);
   TRY(curandGenerateSeeds(generator));
@@ -118,4 +126,4 @@ int main() {
   SECTION(scrambled_sobol);
 }
 
-// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcurand
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcurand
