@@ -99,6 +99,7 @@ std::vector<Change> compare(const Totals& before, const Totals& after) {
 
   using enum Change::Presence;
   std::vector<Change> changes;
+  changes.reserve(partners.size() + unmatched.size() + 2);
   for (size_t index = 0; const auto& partner : partners)
     changes.push_back(change_of(partner.value_or(Totals::Kernel{}), after.kernels[index++], partner ? both : added));
   for (const Totals::Kernel& kernel : unmatched) changes.push_back(change_of(kernel, {}, removed));
