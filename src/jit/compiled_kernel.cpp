@@ -72,7 +72,7 @@ uint64_t CompiledKernel::run_in_turn(const Context& context, const engine::Launc
   for (auto range = blocks.take(most); range.begin < range.end; range = blocks.take(most)) {
     auto [x, y, z] = grid.index_of(range.begin);
     for (uint64_t left = range.end - range.begin; left > 0 && !blocks.stopped(); --left) {
-      if (context.tracer) context.tracer->start_block(*context.tracer, shared_origin);
+      if (context.tracer) context.tracer->start_block(*context.tracer, range.end - left, shared_origin);
       // The first of a fused group runs the others too.
       if (const uint64_t status = (x & (fused_blocks - 1)) == 0 ? run_block(&context, x, y, z) : 0) return status;
       if (context.tracer && !context.tracer->finish_block(*context.tracer))

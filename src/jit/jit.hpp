@@ -23,9 +23,8 @@ struct Geometry {
   bool is_huge = true;   // blockIdx.x * blockDim.x may reach 2^31.
   bool reaches_host = false, starts_early = false;
   uint32_t stack_bytes = 0;
-  // For the checker: the code calls Launch::tracer, and the kernel's shared variables are spread by this gap.
-  bool is_traced = false;
-  uint32_t shared_gap = 0;
+  bool is_traced = false, is_counted = false;  // The code calls Launch::tracer; and does so for the profiler.
+  uint32_t shared_gap = 0;                     // The checker has spread the kernel's shared variables by this.
 
   Geometry() = default;
   explicit Geometry(const engine::Launch& launch)
@@ -46,7 +45,7 @@ inline std::string identity_of(const ptx::Kernel& kernel, const Geometry& geomet
   std::string identity = fmt::format("{} {} {} {} {} {} {} {} {} {}", block.x, block.y, block.z, geometry.is_wide,
                                      geometry.is_huge, geometry.reaches_host, geometry.starts_early,
                                      geometry.stack_bytes, kernel.static_shared_bytes, kernel.dynamic_shared_offset);
-  if (geometry.is_traced) identity += " traced";
+  if (geometry.is_traced) identity += geometry.is_counted ? " counted" : " traced";
   for (const ptx::Function* function : kernel.functions)
     identity += fmt::format(" {} {}", function->name, function->is_defined ? function->module->digest : "");
   for (const ptx::Function* target : kernel.indirect_targets) identity += " *" + target->name;

@@ -31,6 +31,7 @@ enum class Op {
   yield,         // Lets the block's other gangs catch up.
   add_votes,     // (predicate), counted over the block up to the next barrier.
   read_votes,    // The count at the barrier just passed.
+  stretch,       // (guard, instruction), for engine::Tracer::stretch.
 
   // Only in scheduled code.
   round,             // (point) marks a loop's header.

@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dim3, x, y, z)
 namespace anywarp::jit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Geometry, block, is_wide, is_huge, reaches_host, starts_early, stack_bytes,
-                                   is_traced, shared_gap)
+                                   is_traced, is_counted, shared_gap)
 
 struct Request {
   struct Job {

@@ -1,6 +1,8 @@
 #include "profile/profiler.hpp"
 
-#include "interpreter/interpreter.hpp"
+#include "device/kernels/interpreted_share.hpp"
+#include "device/settings.hpp"
+#include "profile/counted_kernel.hpp"
 #include "profile/stripes.hpp"
 #include "profile/totals.hpp"
 
@@ -8,36 +10,11 @@ namespace anywarp::profile {
 namespace {
 
 using engine::BlockQueue;
-using interpreter::Step;
 
 // A kernel is counted in full until it has run this many warp instructions, which takes some seconds.
 constexpr double exact_instructions = 1e8;
 // An H100 holds no more at once, so no block of a larger grid can wait for all the others.
 constexpr uint64_t most_resident_blocks = engine::multiprocessor_count * 32;
-
-thread_local Tally* current_tally = nullptr;
-
-// A kernel made ready once, for all its launches.
-class CountedKernel final : public interpreter::Observer {
- public:
-  explicit CountedKernel(const ptx::Kernel& kernel) : sites(kernel), code(interpreter::prepare(kernel, this)) {}
-
-  bool wants(const ptx::Function& /*function*/, const ptx::Instruction& /*instruction*/) const override { return true; }
-  void executing(const Step& step) override { current_tally->execute(step); }
-  void accessing(const Step& step, const interpreter::Access& access) override { current_tally->access(step, access); }
-  void block_started(const engine::Block& block) override { current_tally->start_block(block.number); }
-  void block_finished(const engine::Block& block) override { current_tally->finish_block(block.number); }
-
-  const Sites sites;
-  const std::unique_ptr<engine::Executable> code;
-  uint64_t instructions = 0;  // In earlier launches.
-};
-
-std::optional<engine::Fault> run_range(const engine::Executable& code, const engine::Launch& launch,
-                                       BlockQueue::Range range, engine::Workspace& workspace) {
-  BlockQueue queue(range, 1);
-  return code.run(launch, queue, workspace);
-}
 
 class CountedLaunch final : public engine::Executable {
  public:
@@ -48,6 +25,7 @@ class CountedLaunch final : public engine::Executable {
         launch_(launch),
         parameters_(parameters.begin(), parameters.end()),
         plain_(plain),
+        variant_(kernel.variant_for(launch)),
         stripes_(launch.clusters().count()),
         allowance_(allowance),
         done_(std::move(done)),
@@ -57,6 +35,7 @@ class CountedLaunch final : public engine::Executable {
 
   ~CountedLaunch() override {
     if (tallies_.empty()) return;
+    for (CountingTracer& tracer : tracers_) tracer.finish();
     for (const Tally& tally : tallies_) kernel_.instructions += tally.instructions;
     report::KernelProfile profile = sum_up(tallies_, kernel_.sites, launch_, footprint_);
     profile.failed_launches = sound_runs_ != tallies_.size();
@@ -65,35 +44,62 @@ class CountedLaunch final : public engine::Executable {
 
   std::optional<engine::Fault> run(const engine::Launch& launch, BlockQueue& blocks,
                                    engine::Workspace& workspace) const override {
-    {
-      const std::lock_guard lock(mutex_);
-      current_tally = &tallies_.emplace_back(kernel_.sites, launch, footprint_);
-    }
+    if (variant_ && device::settings().engine == device::EngineChoice::compiled) variant_->await_outcome();
+    const Worker worker = add_worker(launch, workspace);
     std::optional<engine::Fault> fault;
-    if (!plain_) fault = kernel_.code->run(launch, blocks, workspace);
+    if (!plain_) fault = count(blocks, worker);
     for (uint64_t stripe = 0; plain_ && !fault && !blocks.stopped() && (stripe = next_stripe_++) < stripes_.count();) {
-      fault = run_stripe(stripe, launch, workspace);
+      fault = run_stripe(stripe, worker);
     }
     sound_runs_ += !fault;
     return fault;
   }
 
  private:
-  std::optional<engine::Fault> run_stripe(uint64_t stripe, const engine::Launch& launch,
-                                          engine::Workspace& workspace) const {
-    Tally& tally = *current_tally;
+  struct Worker {
+    engine::Launch launch;
+    Tally& tally;
+    engine::Workspace& workspace;
+  };
+
+  Worker add_worker(const engine::Launch& launch, engine::Workspace& workspace) const {
+    const std::lock_guard lock(mutex_);
+    Worker worker{launch, tallies_.emplace_back(kernel_.sites, launch, footprint_), workspace};
+    if (variant_) worker.launch.tracer = &tracers_.emplace_back(*kernel_.stretches, launch.block, worker.tally);
+    CountedKernel::count_into(worker.tally);
+    return worker;
+  }
+
+  // Starts in the interpreter, and changes over once the code is there.
+  std::optional<engine::Fault> count(BlockQueue& blocks, const Worker& worker) const {
+    if (!variant_) return kernel_.interpreted->run(worker.launch, blocks, worker.workspace);
+    if (!variant_->code()) {
+      device::InterpretedShare share(blocks, variant_);
+      std::optional<engine::Fault> fault = kernel_.interpreted->run(worker.launch, share, worker.workspace);
+      if (fault || !variant_->code()) return fault;
+    }
+    return variant_->code()->run(worker.launch, blocks, worker.workspace);
+  }
+
+  std::optional<engine::Fault> run_stripe(uint64_t stripe, const Worker& worker) const {
+    Tally& tally = worker.tally;
     const BlockQueue::Range whole = stripes_[stripe];
-    const double expected = tally.blocks == 0 ? 0 : 1.0 * tally.instructions / tally.blocks * launch.grid.count();
+    const double expected = tally.blocks == 0 ? 0 : 1.0 * tally.instructions / tally.blocks * launch_.grid.count();
     const BlockQueue::Range counted = expected >= allowance_ ? BlockQueue::Range{whole.begin, whole.begin + 1} : whole;
     tally.weight = 1.0 * (whole.end - whole.begin) / (counted.end - counted.begin);
-    std::optional<engine::Fault> fault = run_range(*kernel_.code, launch, counted, workspace);
-    return fault || counted.end == whole.end ? fault : run_range(*plain_, launch, {counted.end, whole.end}, workspace);
+    BlockQueue first(counted, 1), rest({counted.end, whole.end}, 1);
+    std::optional<engine::Fault> fault = count(first, worker);
+    if (fault || counted.end == whole.end) return fault;
+    engine::Launch untraced = worker.launch;
+    untraced.tracer = nullptr;
+    return plain_->run(untraced, rest, worker.workspace);
   }
 
   CountedKernel& kernel_;
   engine::Launch launch_;
   std::vector<std::byte> parameters_;
   const engine::Executable* plain_;
+  device::Variant* variant_;
   Stripes stripes_;
   double allowance_;
   std::function<void(report::KernelProfile)> done_;
@@ -101,6 +107,7 @@ class CountedLaunch final : public engine::Executable {
   mutable Footprint footprint_;
   mutable std::mutex mutex_;
   mutable std::list<Tally> tallies_;  // Not on the workers' stacks, which a memory fault abandons.
+  mutable std::list<CountingTracer> tracers_;
   mutable std::atomic<uint64_t> next_stripe_{0}, sound_runs_{0};
 };
 

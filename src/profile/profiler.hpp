@@ -1,4 +1,4 @@
-// Runs launches in the interpreter and counts what they would cost a GPU.
+// Runs launches and counts what they would cost a GPU.
 #pragma once
 
 #include "profile/footprint.hpp"

@@ -1,6 +1,7 @@
 #include "profile/requests.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "report/profile/h100.hpp"
 
@@ -100,6 +101,39 @@ Cost wavefronts(const Lanes& lanes, SharedOperation operation) {
   const unsigned ideal = std::min(actual, parts_for(lanes.count() * lanes.bytes, wavefront_bytes));
   if (operation == emulated_atomic) return {3 * actual, 3 * actual};
   return operation == compare_and_swap ? Cost{2 * actual, 2 * ideal} : Cost{actual, ideal};
+}
+
+bool LatestRequest::move_to(const Lanes& lanes, unsigned unit) {
+  const uint64_t first = lanes.first();
+  uint64_t differences = (first - first_) % unit | (lanes.mask ^ mask_) | (lanes.bytes ^ bytes_);
+  const auto move = [&](unsigned lane) {
+    const uint64_t distance = lanes.addresses[lane] - first;
+    differences |= distance ^ distances_[lane];
+    distances_[lane] = distance;
+  };
+  if (lanes.mask != ptx::all_lanes) {
+    lanes.each(move);
+  } else {
+#pragma omp simd reduction(| : differences)
+    for (unsigned lane = 0; lane < warp_size; ++lane) differences |= (lanes.addresses[lane] - first) ^ distances_[lane];
+    if (differences != 0) lanes.each(move);
+  }
+  first_ = first;
+  mask_ = lanes.mask;
+  bytes_ = lanes.bytes;
+  return differences == 0;
+}
+
+const Sectors& LatestRequest::sectors(const Lanes& lanes) {
+  const uint64_t moved = lanes.first() / sector_bytes - first_ / sector_bytes;
+  if (!move_to(lanes, sector_bytes * sectors_per_cache_line)) return sectors_ = Sectors(lanes);
+  for (uint64_t& number : std::span(sectors_.numbers, sectors_.cost.actual)) number += moved;
+  return sectors_;
+}
+
+Cost LatestRequest::wavefronts(const Lanes& lanes, SharedOperation operation) {
+  if (!move_to(lanes, bank_bytes)) wavefronts_ = profile::wavefronts(lanes, operation);
+  return wavefronts_;
 }
 
 }  // namespace anywarp::profile

@@ -3,8 +3,7 @@
 namespace anywarp::profile {
 namespace {
 
-using interpreter::Access;
-using interpreter::Step;
+using engine::Access;
 using ptx::LaneMask;
 using ptx::Space;
 using ptx::warp_size;
@@ -24,7 +23,6 @@ AccessKind kind_of(const Access& access) {
 Tally::Tally(const Sites& sites, const engine::Launch& launch, Footprint& footprint)
     : lines(sites.lines.size()),
       accesses(2 * size_t{sites.access_count}),
-      sites_(sites),
       block_shape_(launch.block),
       footprint_(footprint) {}
 
@@ -39,66 +37,66 @@ void Tally::finish_block(uint64_t block) {
   block_ = UINT64_MAX;
 }
 
-const Site& Tally::site_of(const Step& step) {
-  if (&step.instruction < body_.data() || &step.instruction >= body_.data() + body_.size()) [[unlikely]] {
-    body_ = step.function().body;
-    body_sites_ = sites_.by_function.at(&step.function()).data();
-  }
-  return body_sites_[&step.instruction - body_.data()];
-}
-
-uint32_t Tally::line_of(const Step& step, const Site& site) const {
-  if (site.is_users) return site.line;
-  const auto [function, instruction] = step.blame();
-  return sites_.by_function.at(function)[instruction - function->body.data()].line;
-}
-
-Tally::Warp& Tally::warp_of(const Step& step) {
-  if (step.block.number != block_) [[unlikely]] {
-    block_ = step.block.number;
+Tally::Warp& Tally::warp_of(const Visit& step) {
+  if (step.block != block_) [[unlikely]] {
+    block_ = step.block;
     warps_ = running_.at(block_).data();
   }
   return warps_[step.warp];
 }
 
-void Tally::execute(const Step& step) {
-  const Site& site = site_of(step);
-  line_ = line_of(step, site);
+void Tally::execute(const Visit& step) {
+  const Site& site = step.site;
   if (site.merger.is_absorbed) return;
-  Counts& counts = lines[line_];
+  Counts& counts = lines[step.line];
   ++instructions;
   counts.warp_instructions += weight;
-  counts.thread_instructions += weight * (step.present == ptx::all_lanes ? warp_size : std::popcount(step.present));
-  if (site.flop_counter) counts.*site.flop_counter += weight * site.flops * std::popcount(step.active);
-  if (site.is_bulk_copy) counts.bulk_copies += weight * std::popcount(step.active);
+  counts.thread_instructions += weight * count_of(step.present);
+  if (site.flop_counter) counts.*site.flop_counter += weight * site.flops * count_of(step.active);
+  if (site.is_bulk_copy) counts.bulk_copies += weight * count_of(step.active);
   // Other threads may have read what was stored before a barrier.
   if (step.instruction.kind == ptx::Kind::barrier) warp_of(step).stores = {};
   if (site.is_work) warp_of(step).workers |= step.active;
-  if (site.is_branch || step.present != step.live()) follow_divergence(step, site, line_);
+  if (site.is_branch || step.present != step.live) charge_waiting(step, 1);
+  if (site.is_branch) count_branch(step);
+}
+
+void Tally::lead_up_to(const Visit& step, unsigned count, bool is_work) {
+  instructions += count;
+  if (is_work) warp_of(step).workers |= step.present;
+  if (step.present != step.live) charge_waiting(step, count);
+}
+
+void Tally::count_executions(const Site& site, double warps, double lanes) {
+  Counts& counts = lines[site.line];
+  counts.warp_instructions += warps;
+  counts.thread_instructions += lanes;
+  if (site.flop_counter) counts.*site.flop_counter += site.flops * lanes;
 }
 
 // Lanes that wait are charged to the innermost branch that parted those now running from others.
-void Tally::follow_divergence(const Step& step, const Site& site, uint32_t line) {
+void Tally::charge_waiting(const Visit& step, unsigned count) {
   std::vector<Divergence>& open = warp_of(step).divergences;
-  const auto is_over = [&](LaneMask lanes) {
-    return (lanes & step.live() & ~step.present) == 0 || step.present & ~lanes;
-  };
+  const LaneMask waiting = step.live & ~step.present;
+  const auto is_over = [&](LaneMask lanes) { return (lanes & waiting) == 0 || step.present & ~lanes; };
   while (!open.empty() && is_over(open.back().lanes)) open.pop_back();
-  if (!open.empty()) lines[open.back().line].waiting_lanes += weight * std::popcount(step.live() & ~step.present);
-  if (!site.is_branch) return;
-  lines[line].branches += weight;
-  if (step.active == 0 || step.active == step.present) return;
-  lines[line].divergent_branches += weight;
-  open.push_back({step.present, line});
+  if (!open.empty()) lines[open.back().line].waiting_lanes += weight * count * std::popcount(waiting);
 }
 
-void Tally::access(const Step& step, const Access& access) {
-  if (access.space == Space::local) lines[line_].local_requests += weight;
+void Tally::count_branch(const Visit& step) {
+  lines[step.line].branches += weight;
+  if (step.active == 0 || step.active == step.present) return;
+  lines[step.line].divergent_branches += weight;
+  warp_of(step).divergences.push_back({step.present, step.line});
+}
+
+void Tally::access(const Visit& step, const Access& access) {
+  if (access.space == Space::local) lines[step.line].local_requests += weight;
   const bool is_shared = access.space == Space::shared;
   // Constant memory has a cache of its own.
   if (!is_shared && (access.space != Space::global || step.instruction.space == Space::constant)) return;
-  const Site& site = site_of(step);
-  if (site.is_bulk_copy) return count_bulk_copy(access);
+  const Site& site = step.site;
+  if (site.is_bulk_copy) return count_bulk_copy(step, access);
   // The bytes of a copy that is cut short come one by one, and lie in the sector of the first.
   if (step.instruction.opcode == "cp" && access.bytes == 1) {
     if (access.addresses[std::countr_zero(access.lanes)] % step.instruction.sources[1].bits != 0) return;
@@ -108,7 +106,7 @@ void Tally::access(const Step& step, const Access& access) {
   if (!tally) {
     const unsigned bytes = std::max(access.bytes, site.merger.bytes);
     tally = std::make_unique<AccessTally>(
-        AccessTally{{.kind = kind_of(access), .is_shared = is_shared, .bytes = bytes}, line_, access.bytes});
+        AccessTally{{.kind = kind_of(access), .is_shared = is_shared, .bytes = bytes}, step.line, access.bytes});
   }
   Lanes lanes{access.lanes, access.addresses, access.bytes};
   uint64_t aligned[warp_size];
@@ -117,37 +115,39 @@ void Tally::access(const Step& step, const Access& access) {
     lanes = {lanes.mask, aligned, bytes};
   }
   if (step.instruction.kind == ptx::Kind::atomic) {
-    lines[line_].atomics += weight * lanes.count();
-    lines[line_].atomic_conflicts += weight * (lanes.count() - Sectors(lanes).distinct_addresses);
+    lines[step.line].atomics += weight * lanes.count();
+    lines[step.line].atomic_conflicts += weight * (lanes.count() - Sectors(lanes).distinct_addresses);
   }
-  is_shared ? count_shared(step, site, lanes, *tally) : count_global(step, site, lanes, *tally);
+  is_shared ? count_shared(step, lanes, *tally) : count_global(step, lanes, *tally);
 }
 
 // The copy engine makes no requests of a warp's kind, so only its bytes of global memory count.
-void Tally::count_bulk_copy(const Access& access) {
+void Tally::count_bulk_copy(const Visit& step, const Access& access) {
   if (access.space != Space::global) return;
   const Lanes lanes{access.lanes, access.addresses, access.bytes};
   const bool is_load = access.kind == Access::Kind::load;
-  (is_load ? lines[line_].bulk_load_bytes : lines[line_].bulk_store_bytes) += weight * access.bytes * lanes.count();
+  (is_load ? lines[step.line].bulk_load_bytes : lines[step.line].bulk_store_bytes) +=
+      weight * access.bytes * lanes.count();
   if (!bulk_array_ || !bulk_array_->holds(lanes.first())) bulk_array_ = footprint_.array_at(lanes.first());
   const Sectors sectors(lanes);
   if (bulk_array_) (is_load ? bulk_array_->read : bulk_array_->written).add({sectors.numbers, sectors.cost.actual});
 }
 
-void Tally::count_shared(const Step& step, const Site& site, Lanes lanes, AccessTally& tally) {
+void Tally::count_shared(const Visit& step, Lanes lanes, AccessTally& tally) {
+  const Site& site = step.site;
   if (site.is_aggregable && site.has_one_address) lanes.mask &= -lanes.mask;
-  const Cost cost = wavefronts(lanes, site.shared_operation);
-  Counts& counts = lines[line_];
+  const Cost cost = tally.latest.wavefronts(lanes, site.shared_operation);
+  Counts& counts = lines[step.line];
   counts.shared_requests += weight;
   counts.shared_wavefronts += weight * cost.actual;
   counts.shared_wavefronts_ideal += weight * cost.ideal;
   count_request(step, lanes, cost, tally);
 }
 
-void Tally::count_global(const Step& step, const Site& site, const Lanes& lanes, AccessTally& tally) {
+void Tally::count_global(const Visit& step, const Lanes& lanes, AccessTally& tally) {
   if (!tally.array || !tally.array->holds(lanes.first())) tally.array = footprint_.array_at(lanes.first());
-  const Sectors sectors(lanes);
-  Counts& counts = lines[line_];
+  const Sectors& sectors = tally.latest.sectors(lanes);
+  Counts& counts = lines[step.line];
   const AccessKind kind = tally.counts.kind;
   if (kind == AccessKind::load) {
     counts.global_load_requests += weight;
@@ -159,16 +159,16 @@ void Tally::count_global(const Step& step, const Site& site, const Lanes& lanes,
     counts.global_store_sectors_ideal += weight * sectors.cost.ideal;
     note_store(step, lanes, tally);
   } else {
-    note_atomic_targets(site, lanes, sectors.distinct_addresses == 1);
+    note_atomic_targets(step.site, lanes, sectors.distinct_addresses == 1);
   }
   if (tally.array && kind != AccessKind::store) tally.array->read.add({sectors.numbers, sectors.cost.actual});
   if (tally.array && kind != AccessKind::load) tally.array->written.add({sectors.numbers, sectors.cost.actual});
   tally.counts.cache_lines += weight * sectors.cache_lines;
   count_request(step, lanes, sectors.cost, tally);
-  if (step.block.number == 0) survey_first_block(step, lanes, tally);
+  if (step.block == 0) survey_first_block(step, lanes, tally);
 }
 
-void Tally::count_request(const Step& step, const Lanes& lanes, Cost cost, AccessTally& tally) const {
+void Tally::count_request(const Visit& step, const Lanes& lanes, Cost cost, AccessTally& tally) const {
   report::AccessProfile& counts = tally.counts;
   counts.requests += weight;
   counts.cost += weight * cost.actual;
@@ -195,9 +195,9 @@ void Tally::note_atomic_targets(const Site& site, const Lanes& lanes, bool has_o
   lanes.each([&](unsigned lane) { note(lanes.addresses[lane], 1); });
 }
 
-void Tally::note_store(const Step& step, const Lanes& lanes, AccessTally& tally) {
+void Tally::note_store(const Visit& step, const Lanes& lanes, AccessTally& tally) {
   Warp& warp = warp_of(step);
-  const std::pair store(lanes.first(), line_);
+  const std::pair store(lanes.first(), step.line);
   if (std::ranges::count(warp.stores, store) != 0) {
     tally.counts.rewrites += weight;
   } else {
@@ -205,7 +205,7 @@ void Tally::note_store(const Step& step, const Lanes& lanes, AccessTally& tally)
   }
 }
 
-void Tally::survey_first_block(const Step& step, const Lanes& lanes, AccessTally& tally) {
+void Tally::survey_first_block(const Visit& step, const Lanes& lanes, AccessTally& tally) {
   for (unsigned row = 0; row < std::min(block_shape_.y, 2U); ++row) {
     const unsigned thread = row * block_shape_.x, lane = thread % warp_size;
     if (thread / warp_size != step.warp || (lanes.mask >> lane & 1) == 0 || tally.row_starts[row]) continue;

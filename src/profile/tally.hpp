@@ -3,7 +3,7 @@
 
 #include <unordered_set>
 
-#include "interpreter/observer.hpp"
+#include "engine/operations/operation.hpp"
 #include "profile/footprint.hpp"
 #include "profile/sites.hpp"
 
@@ -17,6 +17,7 @@ struct AccessTally {
   unsigned example_lanes = 0, example_warp = 0;
   Array* array = nullptr;  // The latest, in global memory.
   Array* example_array = nullptr;
+  LatestRequest latest;
   // In the first block, the first addresses of threads (0,0,0) and (0,1,0).
   std::array<std::optional<uint64_t>, 2> row_starts;
 };
@@ -26,13 +27,25 @@ struct AtomicTarget {
   uint32_t access = 0;  // Index into Tally::accesses.
 };
 
+// Lanes of a warp at an instruction.
+struct Visit {
+  const ptx::Instruction& instruction;
+  const Site& site;
+  uint64_t block;
+  uint32_t warp, line;
+  ptx::LaneMask present, active, live;  // As in interpreter::Step.
+};
+
 class Tally {
  public:
   Tally(const Sites& sites, const engine::Launch& launch, Footprint& footprint);
 
   void start_block(uint64_t block);
-  void execute(const interpreter::Step& step);
-  void access(const interpreter::Step& step, const interpreter::Access& access);
+  void execute(const Visit& step);
+  // Unguarded instructions before the visit's, which `count_executions` is told of later.
+  void lead_up_to(const Visit& step, unsigned count, bool is_work);
+  void count_executions(const Site& site, double warps, double lanes);
+  void access(const Visit& step, const engine::Access& access);
   void finish_block(uint64_t block);
 
   double weight = 1;  // How many blocks each of those now running stands for.
@@ -56,26 +69,21 @@ class Tally {
     unsigned store_count = 0;
   };
 
-  const Site& site_of(const interpreter::Step& step);
-  uint32_t line_of(const interpreter::Step& step, const Site& site) const;
-  Warp& warp_of(const interpreter::Step& step);
-  void follow_divergence(const interpreter::Step& step, const Site& site, uint32_t line);
+  Warp& warp_of(const Visit& step);
+  void charge_waiting(const Visit& step, unsigned count);
+  void count_branch(const Visit& step);
 
-  void count_bulk_copy(const interpreter::Access& access);
-  void count_shared(const interpreter::Step& step, const Site& site, Lanes lanes, AccessTally& tally);
-  void count_global(const interpreter::Step& step, const Site& site, const Lanes& lanes, AccessTally& tally);
-  void count_request(const interpreter::Step& step, const Lanes& lanes, Cost cost, AccessTally& tally) const;
+  void count_bulk_copy(const Visit& step, const engine::Access& access);
+  void count_shared(const Visit& step, Lanes lanes, AccessTally& tally);
+  void count_global(const Visit& step, const Lanes& lanes, AccessTally& tally);
+  void count_request(const Visit& step, const Lanes& lanes, Cost cost, AccessTally& tally) const;
   void note_atomic_targets(const Site& site, const Lanes& lanes, bool has_one_address);
-  void note_store(const interpreter::Step& step, const Lanes& lanes, AccessTally& tally);
-  void survey_first_block(const interpreter::Step& step, const Lanes& lanes, AccessTally& tally);
+  void note_store(const Visit& step, const Lanes& lanes, AccessTally& tally);
+  void survey_first_block(const Visit& step, const Lanes& lanes, AccessTally& tally);
 
-  const Sites& sites_;
   engine::Dim3 block_shape_;
   Footprint& footprint_;
 
-  std::span<const ptx::Instruction> body_;  // Of the latest function.
-  const Site* body_sites_ = nullptr;
-  uint32_t line_ = 0;  // Of the latest instruction.
   std::unordered_map<uint64_t, std::vector<Warp>> running_;
   uint64_t block_ = UINT64_MAX;
   Warp* warps_ = nullptr;

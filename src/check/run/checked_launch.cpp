@@ -4,6 +4,7 @@
 
 #include "check/run/summary.hpp"
 #include "check/run/trial.hpp"
+#include "device/kernels/interpreted_share.hpp"
 #include "device/scheduling/fault_guard.hpp"
 #include "device/settings.hpp"
 
@@ -92,20 +93,17 @@ class CheckedLaunch final : public engine::Executable {
     launch_.kernel = &kernel_->watched.kernel;
     variant_ = kernel_->variant_for(launch);
     const bool waits_for_code = variant_ && device::settings().engine == device::EngineChoice::compiled;
-    while (waits_for_code && !variant_->outcome()) {
-      variant_->start_compiling();
-      variant_->wait_for_compiler(std::chrono::seconds(1));
-    }
+    if (waits_for_code) variant_->await_outcome();
     if (launch.clusters().count() > 1 || waits_for_code) trial_.emplace(launch, blocks);
   }
 
   void take_part(engine::Launch launch, engine::Workspace& workspace, std::unique_lock<std::mutex>& lock) const {
     ++in_trial_;
-    const auto code = [&] { return variant_ && variant_->outcome() ? variant_->outcome()->code.get() : nullptr; };
+    const auto code = [&] { return variant_ ? variant_->code() : nullptr; };
     if (!code()) {
       Worker& worker = add_worker(nullptr);
       lock.unlock();
-      InterpretedShare share(*trial_, variant_);
+      device::InterpretedShare share(*trial_, variant_);
       run_as(worker, launch, share, *trial_, *trial_, workspace);
       worker.finish();
       lock.lock();

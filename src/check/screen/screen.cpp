@@ -14,7 +14,7 @@ Screen::Screen(const engine::Launch& launch, const WatchedKernel& kernel, Reache
     : launch_(launch), kernel_(kernel), reached_(reached), global_(launch, ledger) {
   for (const ptx::Function* function : kernel.kernel.functions) ports_.resize(ports_.size() + function->body.size());
   shared_targets_ = list_shared_variables(launch, targets_);
-  start_block = [](Tracer& tracer, uint64_t shared_origin) {
+  start_block = [](Tracer& tracer, uint64_t /*number*/, uint64_t shared_origin) {
     Screen& screen = screen_of(tracer);
     screen.shared_origin_ = shared_origin;
     screen.shared_.start_block(screen.shared_targets_);

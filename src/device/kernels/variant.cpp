@@ -111,6 +111,13 @@ void Variant::wait_for_compiler(Seconds patience) {
   if (is_compiling_) compilation_->wait_for(std::chrono::duration_cast<std::chrono::nanoseconds>(patience));
 }
 
+void Variant::await_outcome() {
+  while (!outcome()) {
+    start_compiling();
+    wait_for_compiler(1s);
+  }
+}
+
 bool Variant::has_larger_arguments(std::span<const std::byte> parameters) {
   const std::lock_guard lock(mutex_);
   bool is_larger = largest_arguments_.empty();

@@ -18,6 +18,7 @@ class Variant {
 
   // Null until it has been compiled or declined.
   const jit::Outcome* outcome();
+  const engine::Executable* code() { return outcome() ? outcome()->code.get() : nullptr; }
 
   // These two may wait for the dynamic loader's lock, so they are for the program's own threads.
   void look_in_cache();
@@ -28,6 +29,8 @@ class Variant {
   void start_compiling();
   bool is_compiling() const { return is_compiling_; }
   void wait_for_compiler(Seconds patience);
+  // Any thread may call this, unlike compile_now.
+  void await_outcome();
 
   // Whether a launch may take much longer than the earlier ones: it has a much larger number among its arguments.
   bool has_larger_arguments(std::span<const std::byte> parameters);

@@ -1,4 +1,5 @@
 // Functions and their control flow.
+#include "engine/tracer.hpp"
 #include "jit/lower/lowering.hpp"
 #include "jit/lower/rules.hpp"
 #include "jit/passes/passes.hpp"
@@ -96,10 +97,13 @@ void Lowering::lower_body(Frame& frame) {
       if (placement.is_latch) loop_headers.insert(order.blocks[placement.block].begin);
     }
   }
+  const auto ends_stretch =
+      unit.geometry.is_counted ? engine::find_ends_of_stretches(*frame.function) : std::vector<bool>(body.size());
   for (uint32_t index = 0; index < body.size(); ++index) {
     site_ = {frame.index, frame.instruction = index};
     if (const auto found = frame.labels.find(index); found != frame.labels.end()) start_block(found->second);
     if (loop_headers.contains(index)) begin_round();
+    if (ends_stretch[index]) call({Op::stretch}, ir.getVoidTy(), {guard_of(body[index]), ir.getInt32(index)});
     lower_guarded(body[index]);
   }
   start_block(frame.after);
@@ -107,10 +111,15 @@ void Lowering::lower_body(Frame& frame) {
   frame_ = caller;
 }
 
+Value* Lowering::guard_of(const ptx::Instruction& instruction) {
+  if (!instruction.guard) return ir.getTrue();
+  Value* predicate = read_register(instruction.guard->reg, ir.getInt1Ty());
+  return instruction.guard->negated ? ir.CreateNot(predicate) : predicate;
+}
+
 void Lowering::lower_guarded(const ptx::Instruction& instruction) {
   if (!instruction.guard) return lower(instruction);
-  Value* taken = read_register(instruction.guard->reg, ir.getInt1Ty());
-  if (instruction.guard->negated) taken = ir.CreateNot(taken);
+  Value* taken = guard_of(instruction);
   BasicBlock* guarded = new_block();
   BasicBlock* next = new_block();
   ir.CreateCondBr(taken, guarded, next);

@@ -56,6 +56,7 @@ class Lowering {
   // functions.cpp
   void survey();
   void lower_body(Frame& frame);
+  llvm::Value* guard_of(const ptx::Instruction& instruction);
   void lower_guarded(const ptx::Instruction& instruction);
   void lower(const ptx::Instruction& instruction);
   void fault(engine::Fault::Kind kind);

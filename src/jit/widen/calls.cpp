@@ -62,6 +62,7 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
     case Op::read_votes: return keep();
     case Op::warp_barrier:  // The lanes are in step already.
     case Op::round:
+    case Op::stretch:
     case Op::none: return;
   }
 }

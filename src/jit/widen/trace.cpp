@@ -27,6 +27,11 @@ void Widener::trace(const CallInst& call, const Primitive& primitive) {
   const Op op = primitive.op;
   if ((op == Op::load || op == Op::store || op == Op::atomic) && primitive.space != ptx::Space::param)
     return trace_access(access_of(call));
+  if (op == Op::stretch) {
+    return call_tracer(offsetof(engine::Tracer, stretch), point_of(call), 0, unit_.lanes,
+                       {bits_of(both(mask_, vector(call.getArgOperand(0))))});
+  }
+  if (unit_.geometry.is_counted) return;
   if (op == Op::barrier) return call_tracer(offsetof(engine::Tracer, barrier), point_of(call), 0, unit_.lanes, {});
   if (op != Op::warp_barrier) return;
   const Chunks members = vector(call.getArgOperand(0));
@@ -58,7 +63,8 @@ void Widener::trace_access(const Access& access) {
     call_tracer(offsetof(engine::Tracer, scatter), ordinal, 0, unit_.lanes, {spill(addresses, 0)});
     return Chunks{};
   };
-  choose(row != 0 ? validity(access.offset) : ir_.getFalse(), Odds::likely, by_rows, by_lanes);
+  const bool has_rows = unit_.geometry.is_counted ? row == unit_.lanes : row != 0;
+  choose(has_rows ? validity(access.offset) : ir_.getFalse(), Odds::likely, by_rows, by_lanes);
 }
 
 void Widener::call_tracer(size_t function, uint32_t instruction, unsigned first_lane, unsigned lanes,
