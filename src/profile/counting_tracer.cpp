@@ -9,7 +9,7 @@ CountingTracer& counter_of(engine::Tracer& tracer) { return static_cast<Counting
 
 // The interpreter tells of no others.
 bool is_reported(const ptx::Instruction& instruction) {
-  return instruction.kind != ptx::Kind::hint && (instruction.kind != ptx::Kind::branch || instruction.guard);
+  return instruction.kind != ptx::Kind::hint && (instruction.targets.empty() || instruction.guard);
 }
 
 // Which lanes have exited must not depend on the order in which a warp's parts run.

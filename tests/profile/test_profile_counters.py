@@ -101,3 +101,12 @@ def test_sampling_runs_every_block_once_and_says_so(profile, engine):
 def test_short_launches_and_blocks_that_wait_are_not_sampled(profile, scene, when):
     report = profile("scenes", scene, options=["--sample", when])
     assert not report["kernels"][0]["sampled"] and "sampled" not in report["run"].stderr
+
+
+@pytest.mark.parametrize("program", [*PROGRAMS, "paths"])
+def test_compiled_code_counts_what_the_interpreter_does(profile, program):
+    interpreted = profile(program, env={"ANYWARP_ENGINE": "interpreted", "ANYWARP_THREADS": 1})
+    compiled = profile(program, env={"ANYWARP_ENGINE": "compiled", "ANYWARP_THREADS": 1, "ANYWARP_EXPLAIN": 1})
+    assert compiled["run"].stderr.count(" is compiled") >= 0.75 * len(compiled["kernels"])
+    for key in ("kernels", "advice"):
+        assert compiled[key] == interpreted[key]
