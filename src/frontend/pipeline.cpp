@@ -68,7 +68,7 @@ void gather(Report& report, std::set<std::string>& headlines, Result& result) {
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void anywarp_frontend_compile(const Request& request, Result& result) {
-  prepare_llvm(request);
+  prepare_llvm();
   const auto shared = std::make_shared<Compilation>(request);
   const auto start = [&](bool is_wanted, void (*pass)(Compilation&)) {
     return is_wanted ? std::optional(GuardedThread([=] { pass(*shared); }, request.owns_process)) : std::nullopt;

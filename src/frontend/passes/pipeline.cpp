@@ -115,9 +115,9 @@ std::string lowered_name(const llvm::Module& module, size_t index) {
 
 }  // namespace
 
-void prepare_llvm(const Request& request) {
+void prepare_llvm() {
   static std::once_flag once;
-  std::call_once(once, [&] {
+  std::call_once(once, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetAsmParser();
@@ -131,7 +131,7 @@ void prepare_llvm(const Request& request) {
     // `#pragma unroll` on an outer loop would give far more code than can be compiled in a moment.
     set_option("pragma-unroll-threshold", "4096");
     // nvcc leaves a store in each arm of a branch, where clang would make one after them.
-    if (request.for_profiling) set_option("sink-common-insts", "false");
+    set_option("sink-common-insts", "false");
   });
 }
 

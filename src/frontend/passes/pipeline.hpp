@@ -33,7 +33,7 @@ class Declarer {
 };
 
 // Before any other call.
-void prepare_llvm(const Request& request);
+void prepare_llvm();
 
 DeviceCode make_device_code(llvm::Module& module, const Request& request, const Declarer& declarer);
 

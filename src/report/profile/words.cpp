@@ -141,8 +141,7 @@ std::vector<std::string> notes_on(const Profile& profile) {
     return kernel.is_built_for_profiling || language_of(kernel.name, kernel.definition.file) != Language::cuda;
   };
   if (!std::ranges::all_of(profile.kernels, needs_no_option)) {
-    notes.emplace_back(
-        "built without --profile: struct copies and stores in branches may not be counted as nvcc makes them");
+    notes.emplace_back("built without --profile: struct copies and loops may not be counted as nvcc makes them");
   }
   if (profile.library_calls != 0) {
     notes.push_back(fmt::format("not counted: {} to libraries such as cuBLAS", times(profile.library_calls, "call")));
