@@ -17,7 +17,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM sources ${math_source} ${CMAKE_CURRENT_SOURCE_DIR}/program/main.cpp)
 add_library(anywarp_jit MODULE ${sources})
 target_include_directories(anywarp_jit SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-set_source_files_properties(runner.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(runner.cpp pending_sums.cpp PROPERTIES COMPILE_OPTIONS -O2)
 # Nearly all of a compilation's time is spent inside LLVM, so this folder is built for build speed.
 target_compile_options(anywarp_jit PRIVATE -O1)
 target_link_libraries(anywarp_jit PRIVATE anywarp_interpreter anywarp_engine anywarp_ptx anywarp_support nlohmann_json::nlohmann_json LLVM ${CMAKE_DL_LIBS})

@@ -3,6 +3,7 @@
 #include "engine/tracer.hpp"
 #include "interpreter/lowering/lowering.hpp"
 #include "jit/analysis/calls.hpp"
+#include "jit/pending_sums.hpp"
 #include "jit/runner.hpp"
 
 namespace anywarp::jit {
@@ -59,7 +60,10 @@ std::optional<engine::Fault> CompiledKernel::run(const engine::Launch& launch, e
   }
   context.locals = workspace.scratch(artifact.local_bytes + artifact.gang_frame_bytes * artifact.gangs);
   context.frames = context.locals + artifact.local_bytes;
+  PendingSums& sums = *(context.sums = &workspace.kept<PendingSums>());
+  sums.start();
   const uint64_t status = run_in_turn(context, launch, blocks);
+  sums.close(sums);
   return status == 0 ? std::nullopt : std::optional(fault_of(kernel_, status));
 }
 
@@ -71,13 +75,16 @@ uint64_t CompiledKernel::run_in_turn(const Context& context, const engine::Launc
   const uint64_t most = std::clamp<uint64_t>(grid.count() / least_takes, 1, threads_per_take / launch.block.count());
   for (auto range = blocks.take(most); range.begin < range.end; range = blocks.take(most)) {
     auto [x, y, z] = grid.index_of(range.begin);
-    for (uint64_t left = range.end - range.begin; left > 0 && !blocks.stopped(); --left) {
-      if (context.tracer) context.tracer->start_block(*context.tracer, range.end - left, shared_origin);
+    for (uint64_t number = range.begin; number < range.end && !blocks.stopped();) {
+      if (context.tracer) context.tracer->start_block(*context.tracer, number, shared_origin);
       // The first of a fused group runs the others too.
-      if (const uint64_t status = (x & (fused_blocks - 1)) == 0 ? run_block(&context, x, y, z) : 0) return status;
+      const uint64_t place_in_group = x & (fused_blocks - 1);
+      if (const uint64_t status = place_in_group == 0 ? run_block(&context, x, y, z) : 0) return status;
       if (context.tracer && !context.tracer->finish_block(*context.tracer))
         return fault_status(engine::Fault::Kind::trap, {});
-      if (++x < grid.x) continue;
+      const uint32_t done = std::min<uint64_t>(fused_blocks - place_in_group, grid.x - x);
+      number += done;
+      if ((x += done) < grid.x) continue;
       x = 0;
       if (++y < grid.y) continue;
       y = 0;

@@ -11,6 +11,7 @@
 namespace anywarp::jit {
 
 class Runner;
+struct PendingSums;
 
 // What a warp's compiled code and the Runner tell each other. Only scheduled code has it.
 struct WarpState {
@@ -52,6 +53,7 @@ struct Context {
   bool resumes = false, must_return = false;
   Runner* runner = nullptr;
   engine::Tracer* tracer = nullptr;
+  PendingSums* sums = nullptr;
   engine::ClusterRegisters cluster{};
 };
 

@@ -27,7 +27,7 @@ CallInst* Primitives::call(IRBuilderBase& ir, const Primitive& primitive, Type* 
     }
     if (op == Op::lane || op == Op::gang) function->setSpeculatable();
     // A copy of a printf for each side of a branch would let lanes print out of turn.
-    if (op == Op::barrier || op == Op::lanes || joins_warp(op) || op >= Op::stretch) function->setConvergent();
+    if (op == Op::barrier || op == Op::lanes || joins_warp(op) || op >= Op::count_lanes) function->setConvergent();
     declared_[function] = primitive;
   }
   return ir.CreateCall(function, arguments);

@@ -12,26 +12,28 @@ namespace anywarp::jit {
 
 enum class Op {
   none,
-  lane,          // The thread's place in its gang.
-  gang,          // The gang's place in its block.
-  divide,        // (a, b), defined for all values.
-  pure_lanes,    // (LaneFunction, sources...) -> {results}
-  lanes,         // The same, with side effects.
-  collective,    // The same, across a warp.
-  load,          // (base, offset) -> {elements}. A 32-bit offset is signed.
-  store,         // (base, offset, elements...)
-  atomic,        // (LaneFunction, base, offset, sources...) -> {results}
-  prefetch,      // (base, offset)
-  clock,         // (function)
-  fault_if,      // (condition, status)
-  permute,       // (value, lane of the warp)
-  ballot,        // (predicate) -> the active lanes of the warp in which it holds.
-  warp_barrier,  // (members, point)
-  barrier,       // (point), for the whole block.
-  yield,         // Lets the block's other gangs catch up.
-  add_votes,     // (predicate), counted over the block up to the next barrier.
-  read_votes,    // The count at the barrier just passed.
-  stretch,       // (guard, instruction), for engine::Tracer::stretch.
+  lane,           // The thread's place in its gang.
+  gang,           // The gang's place in its block.
+  divide,         // (a, b), defined for all values.
+  pure_lanes,     // (LaneFunction, sources...) -> {results}
+  lanes,          // The same, with side effects.
+  collective,     // The same, across a warp.
+  load,           // (base, offset) -> {elements}. A 32-bit offset is signed.
+  store,          // (base, offset, elements...)
+  atomic,         // (LaneFunction, base, offset, sources...) -> {results}
+  prefetch,       // (base, offset)
+  clock,          // (function)
+  fault_if,       // (condition, status)
+  permute,        // (value, lane of the warp)
+  ballot,         // (predicate) -> the active lanes of the warp in which it holds.
+  warp_barrier,   // (members, point)
+  barrier,        // (point), for the whole block.
+  yield,          // Lets the block's other gangs catch up.
+  add_votes,      // (predicate), counted over the block up to the next barrier.
+  read_votes,     // The count at the barrier just passed.
+  count_lanes,    // The gang's active ones.
+  of_first_lane,  // (value), in the gang's first active lane.
+  stretch,        // (guard, instruction), for engine::Tracer::stretch.
 
   // Only in scheduled code.
   round,             // (point) marks a loop's header.

@@ -71,6 +71,8 @@ struct Unit {
   uint64_t gang_frame_bytes = 0;    // Context::frames, for each gang.
   // As in the Artifact.
   bool is_scheduled = false, interleaves_locals = false;
+  // In the thread's code: atomics for PendingSums, and the accesses that may come after them.
+  std::set<const llvm::Value*> deferred_sums, may_meet_sums;
   Points points;
   std::vector<StopPlace> stops;
   std::map<std::string, unsigned> remarks;

@@ -114,6 +114,70 @@ KERNEL(late_meetings) {
   out[t] = value;
 }
 
+// One store serves both arms, whose indices are spelled differently.
+KERNEL(edges_first) {
+  const int x = global_x(), y = global_y();
+  if (y >= m || x >= n) return;
+  const bool is_edge = y == 0 || x == 0 || y == m - 1 || x == n - 1;
+  size_t at = 0;
+  float value = 0;
+  if (is_edge) {
+    at = static_cast<size_t>(y) * n + x;
+    value = in[at];
+  } else {
+    const int i = y * n + x;
+    at = i;
+    value = 0.2f * (in[i] + in[i - 1] + in[i + 1] + in[i - n] + in[i + n]);
+  }
+  out[at] = value;
+}
+
+// From none to all of a gang's lanes pass the filter, and leave the loops in three ways.
+KERNEL(few_lanes) {
+  const int i = global_x();
+  if (in[i] * m >= 1) return;
+  short row[40] = {};
+  double total = i;
+  for (int round = 0; round < n % 50; ++round) {
+    for (int j = 1; j < 40 * in[i + round]; ++j) total += row[j] += row[j - 1] + round / (j + i % 3);
+    if (in[2 * i + round] < 0.02f) return;
+    if (total > 9000) break;
+  }
+  out[i] = total + row[i % 40];
+}
+
+KERNEL(one_lane_between_barriers) {
+  __shared__ float values[128];
+  values[threadIdx.x] = in[global_x()];
+  __syncthreads();
+  if (threadIdx.x % m == 0) {
+    for (int step = 1; step < m; ++step) values[threadIdx.x + step] += values[threadIdx.x + step - 1];
+  }
+  __syncthreads();
+  out[global_x()] = values[127 - threadIdx.x];
+}
+
+// The range of counters grows both ways, and the sums wrap.
+KERNEL(counts) {
+  auto* counters = reinterpret_cast<unsigned*>(out + count / 2);
+  for (int i = global_x(); i < count; i += blockDim.x * gridDim.x)
+    atomicAdd(counters + static_cast<int>((in[i] - 0.5f) * min(i / m, n)), i * 77777u);
+}
+
+KERNEL(wide_counts) {
+  const int i = global_x();
+  atomicAdd(reinterpret_cast<unsigned long long*>(out) + i % n, 0xffffffffull * i);
+  atomicAdd(reinterpret_cast<int*>(out + 8192) + i % 5, -i);
+}
+
+// A block reads what its atomics have added.
+KERNEL(counts_read_back) {
+  int* counters = reinterpret_cast<int*>(out) + blockIdx.x * 16;
+  for (int round = 0; round < n % 200; ++round) atomicAdd(counters + static_cast<int>(in[round + threadIdx.x] * 16), 1);
+  __syncthreads();
+  if (blockIdx.x >= m) out[1024 + global_x()] = counters[threadIdx.x % 16] % 1000;
+}
+
 float *in, *out;
 
 void launch(const char* name, void (*kernel)(const float*, float*, int, int), dim3 grid, dim3 block, int n, int m) {
@@ -146,8 +210,15 @@ int main() {
     LAUNCH(shared_counts, 2, 128, 7 * n, 3);
     LAUNCH(sparse_rows, 15, 70, n, 5);
     LAUNCH(columns, 8, 128, n, 9);
+    LAUNCH(edges_first, {70, 3}, {16, 16}, n, 35);
+    LAUNCH(saxpy, 3000, 1, n, 0);
+    for (const int m : {1, 12, 40}) LAUNCH(few_lanes, 6, 100, n, m);
+    LAUNCH(counts, 16, 256, n, 40);
+    LAUNCH(wide_counts, 100, 256, n, 0);
+    LAUNCH(counts_read_back, 8, 64, n, 2);
     for (const int m : {0, 1}) LAUNCH(own_neighbours, 8, 128, n, m);
   }
+  for (const int m : {4, 32, 128}) LAUNCH(one_lane_between_barriers, 3, 128, 0, m);
   LAUNCH(late_meetings, 1, 64, 4, 1);
   for (const int n : {16, 50}) LAUNCH(tiled_product, {4, 4}, {16, 16}, n, 1);
   for (const int n : {0, -1, -77, -128, 0x7fffffc3, 0x7fffff80}) {

@@ -17,7 +17,7 @@ def line_of(mark):
 @pytest.fixture(scope="module")
 def expected(build, run):
     output = run(build(SOURCE), engine="interpreted").stdout
-    assert output.count("cudaSuccess") == len(output.splitlines()) == 86
+    assert output.count("cudaSuccess") == len(output.splitlines()) == 129
     return output
 
 
@@ -32,6 +32,7 @@ def test_kernels_become_vector_code_and_say_what_is_slow(build, run, expected, t
 
     remarks = dict(re.findall(r"anywarp: (\w+) with blocks of \S+ is compiled\n((?:anywarp:   .*\n)*)", result.stderr))
     assert remarks["saxpy"] == remarks["tiled_product"] == remarks["divided_index"] == remarks["grid_stride"] == ""
+    assert remarks["edges_first"] == ""
     assert f"{line_of('gather')}: a load is a gather unless" in remarks["clamped_index"]
     assert f"{line_of('scatter')}: a store is a scatter" in remarks["columns"]
     assert "one at a time" in remarks["sparse_rows"]

@@ -246,6 +246,8 @@ Shape derive_shape(const Unit& unit, const Shapes& shapes, const Instruction& in
     case Op::permute: return per_row(operand(1), ptx::warp_size);
     case Op::ballot: return unknown_but_flat(unit, instruction, ptx::warp_size);
     case Op::clock:
+    case Op::count_lanes:
+    case Op::of_first_lane:
     case Op::lacks_members:
     case Op::read_state:
     case Op::read_votes: return unknown_but_flat(unit, instruction, unit.lanes);

@@ -68,24 +68,8 @@ Value* float_to_integer(Operation& x, ptx::Type to) {
                          ir.getInt(nan_sets_top_bit ? APInt::getSignMask(bits) : APInt::getZero(bits)), result);
 }
 
-Value* convert_half(Operation& x, ptx::Type to, ptx::Type from) {
-  IRBuilder<>& ir = x.ir;
-  if (!x.lowering.unit.target.has_half_conversions() || x.has("ftz") || x.has("sat")) return nullptr;
-  const auto unless_nan = [&](Value* single, Value* result, uint64_t nan) {
-    Value* bits = as_integer(x, result);
-    return ir.CreateSelect(ir.CreateFCmpUNO(single, single), ConstantInt::get(bits->getType(), nan), bits);
-  };
-  if (to == ptx::Type::f32 && from == ptx::Type::f16) {
-    Value* single = ir.CreateFPExt(ir.CreateBitCast(x.a, ir.getHalfTy()), ir.getFloatTy());
-    return unless_nan(single, single, 0x7fffffff);
-  }
-  if (to == ptx::Type::f16 && from == ptx::Type::f32)
-    return unless_nan(x.a, ir.CreateFPTrunc(x.a, ir.getHalfTy()), 0x7fff);
-  return nullptr;
-}
-
 Value* convert(Operation& x) {
-  if (x.instruction.types.size() != 2 || x.b) return nullptr;
+  if (x.instruction.types.size() != 2) return nullptr;
   const ptx::Type to = x.instruction.types[0];
   const ptx::Type from = x.instruction.types[1];
   const auto is_native = [](ptx::Type type) {
@@ -97,7 +81,7 @@ Value* convert(Operation& x) {
     Value* usual_nan = x.ir.CreateBitCast(x.ir.getInt32(0x7fffffff), x.ir.getFloatTy());
     x.a = x.ir.CreateSelect(x.ir.CreateFCmpUNO(x.a, x.a), usual_nan, x.a);
   }
-  if (!is_native(to) || !is_native(from)) return convert_half(x, to, from);
+  if (!is_native(to) || !is_native(from)) return convert_narrow_float(x, to, from);
 
   if (ptx::is_integer(to)) {
     if (ptx::is_float(from)) return float_to_integer(x, to);

@@ -26,6 +26,7 @@ const Rule* find_rule(const ptx::Instruction& instruction) {
   if (const Rule* rule = find_rule(any_type_rules(), instruction)) return rule;
   const ptx::Type last = instruction.types.back();
   if (last == ptx::Type::f32 || last == ptx::Type::f64) return find_rule(float_rules(), instruction);
+  if (instruction.types.size() == 1 && is_narrow_float(last)) return find_rule(narrow_float_rules(), instruction);
   return none_of(instruction.types, ptx::is_float) ? find_rule(integer_rules(), instruction) : nullptr;
 }
 

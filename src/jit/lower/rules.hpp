@@ -31,7 +31,12 @@ struct Rule {
 
 std::span<const Rule> integer_rules();  // For forms whose types are all integers or predicates.
 std::span<const Rule> float_rules();    // For forms whose last type is f32 or f64.
+std::span<const Rule> narrow_float_rules();
 std::span<const Rule> any_type_rules();
+
+bool is_narrow_float(ptx::Type type);  // f16, bf16, or a pair of either.
+// Null unless the other type is f32.
+llvm::Value* convert_narrow_float(Operation& x, ptx::Type to, ptx::Type from);
 
 // Finishes a setp: combines with the third source, and writes the second result.
 llvm::Value* finish_comparison(Operation& x, llvm::Value* holds);

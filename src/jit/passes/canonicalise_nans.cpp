@@ -3,12 +3,14 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "jit/passes/passes.hpp"
 
 namespace anywarp::jit {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -22,7 +24,10 @@ bool changes_only_sign(const Value* value) {
          (intrinsic && is_contained({Intrinsic::fabs, Intrinsic::copysign}, intrinsic->getIntrinsicID()));
 }
 
+bool widens_half(const Value* value) { return isa<FPExtInst>(value) && value->getType()->isFloatTy(); }
+
 bool is_arithmetic(const Value* value) {
+  if (widens_half(value)) return true;
   return value->getType()->isFloatTy() && isa<BinaryOperator, IntrinsicInst>(value) && !changes_only_sign(value);
 }
 
@@ -30,6 +35,7 @@ class Mender {
  public:
   explicit Mender(Unit& unit) : unit_(unit) {
     for (Instruction& instruction : instructions(*unit.function)) {
+      if (widens_half(&instruction)) skip_mending_of_half(instruction.getOperandUse(0));
       if (is_arithmetic(&instruction)) computed_.insert(&instruction);
     }
     spread(computed_);
@@ -62,6 +68,15 @@ class Mender {
   }
 
  private:
+  // Any NaN will do for a half that is widened again.
+  static void skip_mending_of_half(Use& half) {
+    Value *single = nullptr, *bits = nullptr;
+    if (match(half.get(), m_BitCast(m_Select(m_SpecificFCmp(FCmpInst::FCMP_UNO, m_Value(single), m_Deferred(single)),
+                                             m_SpecificInt(0x7fff), m_Value(bits)))) &&
+        match(bits, m_BitCast(m_FPTrunc(m_Specific(single)))))
+      half = cast<Instruction>(bits)->getOperand(0);
+  }
+
   bool passes_on(const Use& use) const {
     const User* user = use.getUser();
     if (isa<SelectInst>(user)) return use.getOperandNo() != 0;

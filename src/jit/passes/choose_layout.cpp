@@ -85,7 +85,9 @@ bool is_quicker_alone(const Unit& unit, const Shapes& shapes) {
       if (follows_lanes(shapes, instruction.getOperand(1))) {
         alone += loop ? rounds * scattered_access : 0;
       } else if (shapes.of(instruction.getOperand(1)).is_varying) {
-        together += rounds * idling * scattered_access;
+        // Each element of a vector is gathered by itself.
+        together +=
+            rounds * idling * scattered_access * (op == Op::load ? instruction.getType()->getStructNumElements() : 1);
       }
     }
   }

@@ -19,6 +19,9 @@ void lower(Unit& unit, Layout layout);
 // Runs LLVM's passes, named as for `opt -passes`.
 void run_llvm(Unit& unit, llvm::TargetMachine& machine, const char* passes);
 
+// After a pass has changed control flow: puts its variables in registers, and loops in the form that Structure needs.
+void restore_form(Unit& unit);
+
 // Computes in 32 bits what is only used in 32, as shared addresses are. There, wrap-around changes no shape.
 void narrow_arithmetic(Unit& unit);
 
@@ -38,6 +41,9 @@ void canonicalise_nans(Unit& unit);
 // Replaces calls of the hot math functions by their code.
 void inline_math(Unit& unit);
 
+// Moves an access back into the arms of a branch if each arm's addresses have a shape. Returns whether there were any.
+bool split_merged_accesses(Unit& unit, const Shapes& shapes);
+
 // The layout that is likely to be quickest, judged from the code for the default one.
 Layout choose_layout(const Unit& unit, const Shapes& shapes);
 
@@ -49,6 +55,12 @@ bool interleave_loops(Unit& unit, const Shapes& shapes);
 
 // Asks early for the memory that later blocks will use. Returns whether it changed the code.
 bool prefetch_streams(Unit& unit, const Shapes& shapes);
+
+// Gives loops that few lanes may reach a scalar copy, which those run in turn. Returns whether there were any.
+bool single_out_lanes(Unit& unit, const Shapes& shapes);
+
+// Chooses the atomic additions that may go into the worker's PendingSums.
+void defer_sums(Unit& unit, const Shapes& shapes);
 
 // Replaces the thread's code by a gang's. Barriers are still calls.
 void widen(Unit& unit, const Shapes& shapes);

@@ -90,6 +90,7 @@ std::unique_ptr<Shapes> settle_thread_code(Unit& unit, TargetMachine& machine) {
     shapes.reset();
     make_thread_code(unit, machine, layout);
     shapes = analyse(unit);
+    if (!unit.geometry.is_traced && split_merged_accesses(unit, *shapes)) shapes = analyse(unit);
   };
   do start({});
   while (find_partings(unit, *shapes));
@@ -107,9 +108,10 @@ std::string translate(Unit& unit, TargetMachine& machine) {
   unit.module.setTargetTriple(machine.getTargetTriple());
   const Inspector inspector(unit);
   std::unique_ptr<Shapes> shapes = settle_thread_code(unit, machine);
-  for (const auto pass : {note_rounds, join_accesses, interleave_loops, prefetch_streams}) {
+  for (const auto pass : {note_rounds, join_accesses, interleave_loops, prefetch_streams, single_out_lanes}) {
     if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
   }
+  defer_sums(unit, *shapes);
   inspector.after("thread");
 
   widen(unit, *shapes);

@@ -13,7 +13,11 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
   const auto keep = [&](ArrayRef<Value*> arguments = {}) {
     values_[&call] = {.bases = {unit_.primitives.call(ir_, primitive, call.getType(), arguments)}};
   };
+  const auto count = [&](const Chunks& mask) {
+    return ir_.CreateZExtOrTrunc(ir_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits_of(mask)), ir_.getInt32Ty());
+  };
   if (unit_.geometry.is_traced) trace(call, primitive);
+  if (unit_.may_meet_sums.contains(&call)) settle_sums_before(access_of(call));
   switch (primitive.op) {
     case Op::lane: values_[&call] = {.bases = {ir_.getInt32(0)}}; return;
     case Op::divide: values_[&call] = divide(call); return;
@@ -51,9 +55,14 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
         result.bases.push_back(bits_of(ArrayRef(votes).slice(first, per_warp)));
       return;
     }
-    case Op::add_votes:
-      return keep(ir_.CreateZExtOrTrunc(
-          ir_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits_of(both(mask_, vector(argument(0))))), ir_.getInt32Ty()));
+    case Op::add_votes: return keep(count(both(mask_, vector(argument(0)))));
+    case Op::count_lanes: values_[&call] = {.bases = {count(mask_)}}; return;
+    case Op::of_first_lane: {
+      Value* lane = ir_.CreateBinaryIntrinsic(Intrinsic::cttz, bits_of(mask_), ir_.getTrue());
+      values_[&call] = {.bases = {ir_.CreateExtractElement(concatenate(vector(argument(0))),
+                                                           ir_.CreateZExtOrTrunc(lane, ir_.getInt32Ty()))}};
+      return;
+    }
     case Op::barrier:
     case Op::numbered_barrier:
     case Op::give_way: return keep(scalar(argument(0)));
@@ -117,38 +126,6 @@ Widener::Results Widener::call_lanes(const CallInst& call, ArrayRef<Chunks> sour
     }
   }
   return results;
-}
-
-Widener::Results Widener::atomic(const Access& access) {
-  const Addresses where = addresses(access, false);
-  const ptx::Instruction& form = *access.primitive.form;
-  if (form.space == ptx::Space::shared && form.has("add") && ptx::is_integer(form.types[0]))
-    return add_to_shared(access, where);
-  SmallVector<Chunks> sources{each_chunk([&](unsigned chunk) {
-    return ir_.CreatePtrToInt(address_at(where.base, where.index[chunk], where.scale),
-                              FixedVectorType::get(ir_.getInt64Ty(), chunk_lanes_));
-  })};
-  for (const Value* source : drop_begin(access.call.args(), 3)) sources.push_back(vector(source));
-  return call_lanes(access.call, sources);
-}
-
-// One worker owns the block, so this is a plain addition.
-Widener::Results Widener::add_to_shared(const Access& access, const Addresses& addresses) {
-  const Value* term = access.call.getArgOperand(3);
-  const bool is_read = !access.call.use_empty();
-  Value* offsets = spill(addresses.index, 0);
-  Value* terms = shapes_.of(term).is_uniform() ? nullptr : spill(vector(term), 1);
-  Value* seen = buffer(2);
-  for_each_lane(mask_, [&](Value* lane) {
-    Value* address = address_at(addresses.base, spilled_lane(ir_.getInt32Ty(), offsets, lane), addresses.scale);
-    Value* old = ir_.CreateLoad(access.element, address);
-    ir_.CreateStore(ir_.CreateAdd(old, terms ? spilled_lane(access.element, terms, lane) : scalar(term)), address);
-    if (is_read) ir_.CreateStore(old, ir_.CreateGEP(access.element, seen, lane));
-  });
-  auto* type = FixedVectorType::get(access.element, chunk_lanes_);
-  return {{.chunks = each_chunk([&](unsigned chunk) {
-             return ir_.CreateFreeze(ir_.CreateAlignedLoad(type, ir_.CreateConstGEP1_32(type, seen, chunk), Align(1)));
-           })}};
 }
 
 Wide Widener::permute(const CallInst& call) {

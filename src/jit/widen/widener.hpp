@@ -143,10 +143,18 @@ class Widener {
   // calls.cpp
   void widen_primitive(const llvm::CallInst& call, const Primitive& primitive);
   Results call_lanes(const llvm::CallInst& call, llvm::ArrayRef<Chunks> sources);
-  Results atomic(const Access& access);
-  Results add_to_shared(const Access& access, const Addresses& addresses);
   Wide permute(const llvm::CallInst& call);
   void fault_if(Value* condition, uint64_t status);
+
+  // atomics.cpp
+  Results atomic(const Access& access);
+  Results add_plainly(const Access& access, const Addresses& addresses);
+  void settle_sums_before(const Access& access);
+  Chunks host_addresses(const Addresses& where);
+  Chunks lie_near_sums(const Chunks& addresses, unsigned bytes_before);
+  Value* sums();
+  Value* field_of_sums(size_t offset);
+  void call_sums(size_t function, llvm::ArrayRef<Value*> more);
 
   // trace.cpp
   void trace(const llvm::CallInst& call, const Primitive& primitive);
