@@ -9,8 +9,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Activation, function, instruction, values)
 namespace anywarp::jit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StopPlace, kind, point)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, key, object, decline_reason, remarks, local_bytes, gang_frame_bytes, gangs,
-                                   fused_blocks, is_scheduled, interleaves_locals, points, stops)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Artifact, key, object, decline_reason, remarks, seconds, local_bytes,
+                                   gang_frame_bytes, gangs, fused_blocks, is_scheduled, interleaves_locals, points,
+                                   stops)
 
 // MessagePack's strings may hold any bytes.
 std::string Artifact::encode() const {

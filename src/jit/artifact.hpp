@@ -22,6 +22,7 @@ struct Artifact {
   std::string object;  // Empty if the kernel was declined.
   std::string decline_reason;
   std::vector<std::string> remarks;
+  double seconds = 0;  // That compiling took.
   uint64_t local_bytes = 0;
   uint64_t gang_frame_bytes = 0;
   uint64_t gangs = 1;

@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
 #include <filesystem>
 #include <mutex>
 
@@ -45,7 +46,9 @@ class LinkedArtifact final : public Linked {
   Outcome bind(const ptx::Kernel& kernel, Geometry geometry) override {
     if (artifact_.key != key_of(kernel, geometry, target_)) throw std::runtime_error("it made code for another kernel");
     if (!image_) return {.decline_reason = artifact_.decline_reason};
-    Outcome outcome{.fused_blocks = static_cast<uint32_t>(artifact_.fused_blocks), .remarks = artifact_.remarks};
+    Outcome outcome{.fused_blocks = static_cast<uint32_t>(artifact_.fused_blocks),
+                    .remarks = artifact_.remarks,
+                    .seconds = artifact_.seconds};
     outcome.code = std::make_unique<CompiledKernel>(kernel, std::move(artifact_), std::move(image_));
     return outcome;
   }
@@ -81,7 +84,9 @@ class CachingCompiler final : public Compiler {
     Unit unit{.kernel = kernel, .geometry = geometry, .target = target_, .imports = imports};
     Artifact artifact;
     try {
+      const auto start = std::chrono::steady_clock::now();
       artifact.object = translate(unit, machine());
+      artifact.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     } catch (const Declined& declined) {
       return {.decline_reason = declined.what()};
     }

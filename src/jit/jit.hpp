@@ -57,6 +57,7 @@ struct Outcome {
   uint32_t fused_blocks = 1;  // It runs a row's blocks in groups of this many, each when it is given the first.
   std::string decline_reason;
   std::vector<std::string> remarks;  // What is slow in the compiled code, each with its source line.
+  double seconds = 0;                // That compiling took, maybe in an earlier run.
 };
 
 // Machine code in memory that is yet to be tied to its kernel.

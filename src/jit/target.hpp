@@ -16,6 +16,7 @@ struct Target {
   bool has_gather() const { return simd >= Simd::avx2; }
   bool has_slow_gather() const { return cpu.starts_with("znver"); }
   bool has_masked_store(unsigned bytes) const { return simd == Simd::avx512 || (simd == Simd::avx2 && bytes >= 4); }
+  bool has_quick_masked_store() const { return simd == Simd::avx512; }
   bool has_half_conversions() const { return simd >= Simd::avx2; }
 };
 

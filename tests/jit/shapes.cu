@@ -146,6 +146,19 @@ KERNEL(few_lanes) {
   out[i] = total + row[i % 40];
 }
 
+// The loop tests a truth value that each lane has brought along.
+KERNEL(few_lanes_with_flags) {
+  const int i = global_x();
+  if (in[i] * m >= 1) return;
+  const bool reads = in[2 * i] < 0.5f;
+  float total = i;
+#pragma unroll 1
+  for (int round = 0; round < n % 50; ++round) {
+    if (reads) total = total * 0.5f + in[round * m + i];
+    out[i + 600 * (round % 7)] = total;
+  }
+}
+
 KERNEL(one_lane_between_barriers) {
   __shared__ float values[128];
   values[threadIdx.x] = in[global_x()];
@@ -176,6 +189,33 @@ KERNEL(counts_read_back) {
   for (int round = 0; round < n % 200; ++round) atomicAdd(counters + static_cast<int>(in[round + threadIdx.x] * 16), 1);
   __syncthreads();
   if (blockIdx.x >= m) out[1024 + global_x()] = counters[threadIdx.x % 16] % 1000;
+}
+
+// The steps are unrolled, and all gangs go through their barriers together unless some have left.
+KERNEL(tree_steps) {
+  __shared__ float sums[1024];
+  const int t = threadIdx.x, size = blockDim.x;
+  if (t >= n) return;
+  sums[t] = in[global_x()];
+  for (int step = 1; step < size; step *= 2) {
+    __syncthreads();
+    if (t % (2 * step) == 0 && t + step < min(size, n)) sums[t] += sums[t + step];
+  }
+  __syncthreads();
+  out[global_x()] = sums[t] + (t - m) / size + (t - m) % size;
+}
+
+KERNEL(strided_steps) {
+  __shared__ short sums[1024];
+  const unsigned t = threadIdx.x;
+  sums[t] = in[global_x()] * 99;
+  int votes = 0;
+  for (unsigned step = 1; step < blockDim.x; step *= 2) {
+    votes += __syncthreads_count(in[t + step] < 0.3f);
+    if (const unsigned at = 2 * step * t; at + step < blockDim.x) sums[at] += sums[at + step];
+  }
+  __syncthreads();
+  out[global_x()] = sums[t] + votes;
 }
 
 float *in, *out;
@@ -213,12 +253,17 @@ int main() {
     LAUNCH(edges_first, {70, 3}, {16, 16}, n, 35);
     LAUNCH(saxpy, 3000, 1, n, 0);
     for (const int m : {1, 12, 40}) LAUNCH(few_lanes, 6, 100, n, m);
+    LAUNCH(few_lanes_with_flags, 6, 100, n, 20);
     LAUNCH(counts, 16, 256, n, 40);
     LAUNCH(wide_counts, 100, 256, n, 0);
     LAUNCH(counts_read_back, 8, 64, n, 2);
     for (const int m : {0, 1}) LAUNCH(own_neighbours, 8, 128, n, m);
   }
   for (const int m : {4, 32, 128}) LAUNCH(one_lane_between_barriers, 3, 128, 0, m);
+  for (const int block : {24, 256, 1024}) {
+    for (const int n : {70, 1024}) LAUNCH(tree_steps, 3, block, n, 40);
+    LAUNCH(strided_steps, 3, block, 0, 0);
+  }
   LAUNCH(late_meetings, 1, 64, 4, 1);
   for (const int n : {16, 50}) LAUNCH(tiled_product, {4, 4}, {16, 16}, n, 1);
   for (const int n : {0, -1, -77, -128, 0x7fffffc3, 0x7fffff80}) {

@@ -17,7 +17,7 @@ def line_of(mark):
 @pytest.fixture(scope="module")
 def expected(build, run):
     output = run(build(SOURCE), engine="interpreted").stdout
-    assert output.count("cudaSuccess") == len(output.splitlines()) == 129
+    assert output.count("cudaSuccess") == len(output.splitlines()) == 143
     return output
 
 
@@ -30,7 +30,8 @@ def test_kernels_become_vector_code_and_say_what_is_slow(build, run, expected, t
     result = run(build(SOURCE), engine="compiled", env={"ANYWARP_DUMP": tmp_path, "ANYWARP_EXPLAIN": 1})
     assert result.stdout == expected
 
-    remarks = dict(re.findall(r"anywarp: (\w+) with blocks of \S+ is compiled\n((?:anywarp:   .*\n)*)", result.stderr))
+    account = r"anywarp: (\w+) with blocks of \S+ is compiled, which took [\d.]+ s\n((?:anywarp:   .*\n)*)"
+    remarks = dict(re.findall(account, result.stderr))
     assert remarks["saxpy"] == remarks["tiled_product"] == remarks["divided_index"] == remarks["grid_stride"] == ""
     assert remarks["edges_first"] == ""
     assert f"{line_of('gather')}: a load is a gather unless" in remarks["clamped_index"]

@@ -54,7 +54,7 @@ void Variant::settle(auto make_outcome) {
   if (!outcome || is_settled_) return;
   outcome_ = std::move(*outcome);
   if (outcome_.code && settings().explains) {
-    explain("compiled", "");
+    explain("compiled", fmt::format(", which took {:.2f} s", outcome_.seconds));
     for (const std::string& remark : outcome_.remarks) say("  " + remark);
   }
   is_settled_ = true;

@@ -67,18 +67,30 @@ Value* insert_field(Operation& x) {
 }
 
 Value* permute_bytes(Operation& x) {
-  const auto* selectors = dyn_cast<ConstantInt>(x.c);
-  if (!selectors) return nullptr;
-  Value* result = x.ir.getInt32(0);
+  IRBuilder<>& ir = x.ir;
+  const auto has_bit = [&](unsigned bit) { return ir.CreateIsNotNull(ir.CreateAnd(x.c, 1 << bit)); };
+  Value* result = ir.getInt32(0);
   for (unsigned byte = 0; byte < 4; ++byte) {
-    const uint64_t selector = selectors->getZExtValue() >> 4 * byte;
-    Value* source = selector & 4 ? x.b : x.a;
-    const unsigned position = 8 * (selector & 3);
-    Value* picked =
-        selector & 8 ? x.ir.CreateAShr(x.ir.CreateShl(source, 24 - position), 31) : x.ir.CreateLShr(source, position);
-    result = x.ir.CreateOr(x.ir.CreateShl(x.ir.CreateAnd(picked, 0xff), 8 * byte), result);
+    Value* source = ir.CreateSelect(has_bit(4 * byte + 2), x.b, x.a);
+    Value* picked = ir.CreateLShr(source, ir.CreateShl(ir.CreateAnd(ir.CreateLShr(x.c, 4 * byte), 3), 3));
+    Value* sign = ir.CreateAShr(ir.CreateShl(picked, 24), 31);
+    picked = ir.CreateSelect(has_bit(4 * byte + 3), sign, picked);
+    result = ir.CreateOr(ir.CreateShl(ir.CreateAnd(picked, 0xff), 8 * byte), result);
   }
   return result;
+}
+
+Value* dot_product(Operation& x) {
+  const auto byte = [&](Value* word, unsigned operand, unsigned index) {
+    if (!ptx::is_signed(x.instruction.types[operand])) return x.ir.CreateAnd(x.ir.CreateLShr(word, 8 * index), 0xff);
+    return x.ir.CreateAShr(x.ir.CreateShl(word, 24 - 8 * index), 24);
+  };
+  Value* sum = x.c;
+  for (unsigned index = 0; index < 4; ++index) {
+    Value* first = byte(x.a, 0, index);
+    sum = x.ir.CreateAdd(sum, x.ir.CreateMul(first, byte(x.b, 1, index)));
+  }
+  return sum;
 }
 
 Value* look_up_logic(Operation& x) {
@@ -120,6 +132,7 @@ constexpr Rule for_integers[] = {
     {"mad", "lo hi wide", [](Operation& x) { return x.ir.CreateAdd(multiply(x), x.c); }},
     {"mul24", "lo", multiply_24},
     {"mad24", "lo", [](Operation& x) { return x.ir.CreateAdd(multiply_24(x), x.c); }},
+    {"dp4a", "", dot_product},
     {"div", "", divide},
     {"rem", "", divide},
     {"and", "", [](Operation& x) { return x.ir.CreateAnd(x.a, x.b); }},

@@ -62,6 +62,14 @@ struct Survey {
   unsigned live_values = 0;
 };
 
+bool walks_own_row(const Shapes& shapes, const Loop& loop, const Value* offset) {
+  const auto* sum = dyn_cast<AddOperator>(offset);
+  if (!sum) return false;
+  return all_of(sum->operands(), [&](const Value* term) {
+    return loop.isLoopInvariant(term) || shapes.of(term).is_uniform() || walks_own_row(shapes, loop, term);
+  });
+}
+
 // A gather costs each lane more than a plain load does, and lanes wait for the longest of their loops. Where that is
 // most of the work, as in sparse matrices and graphs, threads are quicker one at a time.
 bool is_quicker_alone(const Unit& unit, const Shapes& shapes) {
@@ -85,6 +93,8 @@ bool is_quicker_alone(const Unit& unit, const Shapes& shapes) {
       if (follows_lanes(shapes, instruction.getOperand(1))) {
         alone += loop ? rounds * scattered_access : 0;
       } else if (shapes.of(instruction.getOperand(1)).is_varying) {
+        // Rows that threads walk side by side fall into the same few sets of the cache.
+        if (loop && walks_own_row(shapes, *loop, instruction.getOperand(1))) together += rounds * scattered_access;
         // Each element of a vector is gathered by itself.
         together +=
             rounds * idling * scattered_access * (op == Op::load ? instruction.getType()->getStructNumElements() : 1);

@@ -25,6 +25,12 @@ void restore_form(Unit& unit);
 // Computes in 32 bits what is only used in 32, as shared addresses are. There, wrap-around changes no shape.
 void narrow_arithmetic(Unit& unit);
 
+// Unrolls short loops of a known length in which threads meet.
+void unroll_steps(Unit& unit, llvm::TargetMachine& machine);
+
+// Divides by a power of two, such as the block's size, with a shift. That keeps shapes.
+void shift_quotients(Unit& unit);
+
 // Rewrites a pointer that a loop advances as its start plus a counter, which is uniform where the pointer is not.
 void split_inductions(Unit& unit);
 

@@ -72,6 +72,8 @@ void make_thread_code(Unit& unit, TargetMachine& machine, Layout layout) {
   run_llvm(unit, machine, "sroa,early-cse,instsimplify,simplifycfg");
   narrow_arithmetic(unit);
   run_llvm(unit, machine, "early-cse,instsimplify,adce,simplifycfg");
+  unroll_steps(unit, machine);
+  shift_quotients(unit);
   normalise_control_flow(unit, machine);
   canonicalise_nans(unit);
   inline_math(unit);

@@ -58,6 +58,7 @@ class Splitter {
     unit_.gang_frame_bytes = saved_->frame_bytes();
 
     if (size_of_regions(start) > most_growth * function_.getInstructionCount()) first_inner_ = 1;
+    find_sole_exits(start);
     entry->getTerminator()->eraseFromParent();
     ir_.SetInsertPoint(entry);
     build_scheduler();
@@ -69,8 +70,11 @@ class Splitter {
     } else {
       ir_.CreateBr(first_region);
     }
-    for (uint32_t state = 1; state < first_inner_; ++state)
-      dispatch_->addCase(ir_.getInt32(state), build_region(stops_[state - 1].resumption, state));
+    for (uint32_t state = 1; state < first_inner_; ++state) {
+      BasicBlock* region = build_region(stops_[state - 1].resumption, state);
+      if (!is_whole_[state]) dispatch_->addCase(ir_.getInt32(state), region);
+      BranchInst::Create(region, ways_in_[state]);
+    }
     EliminateUnreachableBlocks(function_);
     shorten_lifetimes();
   }
@@ -119,11 +123,11 @@ class Splitter {
   BasicBlock* new_block() { return BasicBlock::Create(unit_.context, "", &function_); }
 
   // Moves to the next gang and gives it, or else ends the phase.
-  Value* advance() {
+  Value* advance(BasicBlock* after_last) {
     Value* next = ir_.CreateNUWAdd(get(gang_), ir_.getInt64(1));
     set(gang_, next);
     BasicBlock* more = new_block();
-    ir_.CreateCondBr(ir_.CreateICmpULT(next, end_gang_), more, phase_end_);
+    ir_.CreateCondBr(ir_.CreateICmpULT(next, end_gang_), more, after_last);
     ir_.SetInsertPoint(more);
     return next;
   }
@@ -185,7 +189,7 @@ class Splitter {
     dispatch_ = ir_.CreateSwitch(state, skip);
 
     ir_.SetInsertPoint(skip);
-    advance();
+    advance(phase_end_);
     ir_.CreateBr(next_state_);
   }
 
@@ -206,6 +210,44 @@ class Splitter {
         size += block->size();
     }
     return size;
+  }
+
+  // A region is whole if every gang comes to it, from a whole region with no other way out. That needs no states.
+  void find_sole_exits(BasicBlock* start) {
+    std::vector<std::set<uint32_t>> exits(first_inner_);
+    for (uint32_t state = 0; state < first_inner_; ++state) {
+      for (const BasicBlock* block : region_from(state == finished ? start : stops_[state - 1].resumption)) {
+        if (state_of_.contains(block) || isa<ReturnInst>(block->getTerminator()))
+          exits[state].insert(state_of_.lookup(block));
+      }
+      ways_in_.push_back(state == finished ? nullptr : new_block());
+    }
+    is_whole_.assign(stops_.size() + 1, !unit_.is_scheduled && first_inner_ > stops_.size());
+    for (uint32_t state = first_yield_; state <= stops_.size(); ++state) is_whole_[state] = false;
+    const auto keeps_gangs_together = [&](uint32_t state) { return is_whole_[state] && exits[state].size() == 1; };
+    for (bool has_changed = true; std::exchange(has_changed, false);) {
+      for (uint32_t state = 0; state < first_inner_; ++state) {
+        for (const uint32_t next : exits[state]) {
+          if (next == finished || !is_whole_[next] || keeps_gangs_together(state)) continue;
+          is_whole_[next] = false;
+          has_changed = true;
+        }
+      }
+    }
+    sole_exits_.resize(first_inner_);
+    for (uint32_t state = 0; state < first_inner_; ++state) {
+      if (keeps_gangs_together(state) && is_whole_[*exits[state].begin()]) sole_exits_[state] = *exits[state].begin();
+    }
+  }
+
+  BasicBlock* go_on_together(uint32_t next) {
+    const IRBuilder<>::InsertPointGuard guard(ir_);
+    BasicBlock* block = new_block();
+    ir_.SetInsertPoint(block);
+    set(counted_votes_, get(votes_));
+    for (const Variable& variable : {votes_, gang_, any_waits_}) set(variable, 0);
+    next == finished ? static_cast<Value*>(ir_.CreateRet(ir_.getInt64(0))) : ir_.CreateBr(ways_in_[next]);
+    return block;
   }
 
   // Each region's copy of an inner stop has a state of its own.
@@ -258,18 +300,19 @@ class Splitter {
       copy->getTerminator()->eraseFromParent();
       ir_.SetInsertPoint(copy);
       if (stop != finished) save_and_stop(stop, frame, saves);
-      if (!stops_.empty() && (next != state || state == finished || has_inner_stops))
+      if (!stops_.empty() && !sole_exits_[state] && (next != state || state == finished || has_inner_stops))
         ir_.CreateStore(ir_.getInt32(next), state_address(gang));
       ir_.CreateBr(latch);
     }
     remapInstructionsInBlocks(copies, copy_of);
 
     ir_.SetInsertPoint(latch);
-    Value* next_gang = advance();
-    Value* is_same = state != finished ? ir_.CreateICmpEQ(ir_.CreateLoad(ir_.getInt32Ty(), state_address(next_gang)),
-                                                          ir_.getInt32(state))
-                     : has_inner_stops ? ir_.CreateIsNull(get(entrance_))
-                                       : nullptr;
+    Value* next_gang = advance(sole_exits_[state] ? go_on_together(*sole_exits_[state]) : phase_end_);
+    Value* is_same = is_whole_[state]    ? nullptr
+                     : state != finished ? ir_.CreateICmpEQ(ir_.CreateLoad(ir_.getInt32Ty(), state_address(next_gang)),
+                                                            ir_.getInt32(state))
+                     : has_inner_stops   ? ir_.CreateIsNull(get(entrance_))
+                                         : nullptr;
     is_same ? ir_.CreateCondBr(is_same, main_way, next_state_) : ir_.CreateBr(main_way);
 
     const size_t first_restore = restores_.size();
@@ -394,6 +437,10 @@ class Splitter {
   std::vector<Stop> stops_;  // A gang that waits at stops_[k] has state k + 1.
   DenseMap<const BasicBlock*, uint32_t> state_of_;
   uint32_t first_yield_ = 0, first_return_ = 0, first_inner_ = 0;
+  // These three are by state, with `finished` for the first region.
+  std::vector<bool> is_whole_;
+  std::vector<std::optional<uint32_t>> sole_exits_;  // If that is whole too.
+  std::vector<BasicBlock*> ways_in_;
   DenseSet<uint32_t> claimed_stops_;
   std::optional<SavedValues> saved_;
   std::vector<Restore> restores_;

@@ -58,9 +58,14 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
     case Op::add_votes: return keep(count(both(mask_, vector(argument(0)))));
     case Op::count_lanes: values_[&call] = {.bases = {count(mask_)}}; return;
     case Op::of_first_lane: {
+      // LLVM's AVX2 code for a variable element of a mask can be wrong, so truth values go through memory as words.
+      Type* type = call.getType()->isIntegerTy(1) ? ir_.getInt32Ty() : call.getType();
+      const Chunks values = map_to_vector<4>(vector(argument(0)), [&](Value* chunk) {
+        return ir_.CreateZExtOrBitCast(chunk, FixedVectorType::get(type, chunk_lanes_));
+      });
       Value* lane = ir_.CreateBinaryIntrinsic(Intrinsic::cttz, bits_of(mask_), ir_.getTrue());
-      values_[&call] = {.bases = {ir_.CreateExtractElement(concatenate(vector(argument(0))),
-                                                           ir_.CreateZExtOrTrunc(lane, ir_.getInt32Ty()))}};
+      Value* own = spilled_lane(type, spill(values, 0), lane);
+      values_[&call] = {.bases = {ir_.CreateTruncOrBitCast(own, call.getType())}};
       return;
     }
     case Op::barrier:

@@ -127,7 +127,7 @@ Value* Widener::row_address(const Access& access, unsigned first, unsigned count
     constant += term->getSExtValue();
   Value* address =
       ir_.CreatePtrAdd(ir_.CreatePtrAdd(access.base, ir_.CreateSExt(rest, ir_.getInt64Ty())), ir_.getInt64(constant));
-  if (access.primitive.op != Op::load) return address;
+  if (access.primitive.op != Op::load && !stores_by_blending(access, count)) return address;
   return ir_.CreateSelect(is_active, address,
                           load_invariant(ir_, ir_.getPtrTy(), function_.getArg(0), offsetof(Context, shared)));
 }

@@ -64,17 +64,26 @@ unsigned Widener::pattern_row(const Access& access) {
     const size_t windows = cover(shape, shape.segment, 0, chunk_lanes_, access.count, access.element_bytes()).size();
     return has_repeats(shape, shape.segment) || windows > chunk_lanes_ / 2 ? 0 : shape.segment;
   }
-  const auto stays_within_slack = [&](unsigned row) {
-    return all_of(seq(unit_.lanes / row), [&](unsigned index) {
-      const auto [least, greatest] = shape.reach(index * row, row);
-      return static_cast<size_t>(greatest - least) + chunk_lanes_ * sizeof(uint64_t) + access.bytes() <=
-             engine::read_slack;
-    });
-  };
   for (unsigned row = shape.segment; row >= 8; row /= 2) {
-    if (stays_within_slack(row)) return row;
+    if (stays_within_slack(access, row)) return row;
   }
   return 0;
+}
+
+bool Widener::stays_within_slack(const Access& access, unsigned row) const {
+  return all_of(seq(unit_.lanes / row), [&](unsigned index) {
+    const auto [least, greatest] = shapes_.of(access.offset).reach(index * row, row);
+    return static_cast<size_t>(greatest - least) + chunk_lanes_ * sizeof(uint64_t) + access.bytes() <=
+           engine::read_slack;
+  });
+}
+
+// Shared and local memory belong to one worker, which may write back what it has read.
+bool Widener::stores_by_blending(const Access& access, unsigned row) const {
+  return access.primitive.op == Op::store &&
+         (access.primitive.space == ptx::Space::shared || access.primitive.space == ptx::Space::local) &&
+         !shapes_.of(access.offset).is_uniform() && stays_within_slack(access, row) &&
+         !unit_.target.has_quick_masked_store();
 }
 
 SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
@@ -113,7 +122,9 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
 void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks> elements) {
   const auto rows =
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
+  const bool blends = stores_by_blending(access, row);
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
+    if (isa<ConstantAggregateZero>(mask_[chunk])) continue;
     Value* values = concatenate(map_to_vector(elements, [&](const Chunks& element) { return element[chunk]; }));
     for (const Window& window : cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count,
                                       access.element_bytes())) {
@@ -126,8 +137,15 @@ void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks>
         lanes[place] = user % chunk_lanes_;
       }
       Value* address = ir_.CreatePtrAdd(rows[window.row], ir_.getInt64(window.start * access.element_bytes()));
-      store_masked(access, ir_.CreateShuffleVector(values, picks), address,
-                   ir_.CreateShuffleVector(mask_[chunk], splat(ir_.getFalse()), lanes));
+      Value* stored = ir_.CreateShuffleVector(values, picks);
+      Value* mask = ir_.CreateShuffleVector(mask_[chunk], splat(ir_.getFalse()), lanes);
+      if (is_full(mask) || !blends) {
+        store_masked(access, stored, address, mask);
+      } else {
+        // Volatile, or LLVM would make a masked store of it again.
+        Value* old = ir_.CreateAlignedLoad(stored->getType(), address, Align(1), true);
+        ir_.CreateAlignedStore(ir_.CreateSelect(mask, stored, old), address, Align(1), access.primitive.is_volatile);
+      }
     }
   }
 }

@@ -1,4 +1,5 @@
 // Arithmetic: on the bases where the result has a shape, and on vectors where it has none or might not.
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -84,8 +85,29 @@ Chunks Widener::apply_to_chunks(const Instruction& instruction, function_ref<Chu
     inputs.push_back(stays_scalar ? Chunks(chunk_count_, scalar(input)) : operand(input));
   }
   return each_chunk([&](unsigned chunk) {
+    if (Value* decided = decide(instruction, chunk)) return decided;
     return apply(instruction, map_to_vector(inputs, [&](const Chunks& input) { return input[chunk]; }));
   });
+}
+
+// Where a comparison is known for a whole chunk, as `threadIdx.x < 8` is for all but the first, its code is dropped.
+Value* Widener::decide(const Instruction& instruction, unsigned chunk) {
+  const auto* comparison = dyn_cast<ICmpInst>(&instruction);
+  const auto* bound = comparison ? dyn_cast<ConstantInt>(comparison->getOperand(1)) : nullptr;
+  if (!bound || !shapes_.of(comparison->getOperand(0)).is_exact()) return nullptr;
+  const Shape& shape = shapes_.of(comparison->getOperand(0));
+  for (const bool outcome : {false, true}) {
+    const auto is_certain = [&](unsigned lane) {
+      const APInt offset = APInt(64, shape.offset(lane), true).sextOrTrunc(bound->getBitWidth());
+      return ICmpInst::compare(KnownBits::add(shape.known, KnownBits::makeConstant(offset)),
+                               KnownBits::makeConstant(bound->getValue()), comparison->getPredicate()) == outcome ||
+             ConstantRange::fromKnownBits(shape.known, false)
+                 .add(offset)
+                 .icmp(outcome ? comparison->getPredicate() : comparison->getInversePredicate(), bound->getValue());
+    };
+    if (all_of(seq(chunk * chunk_lanes_, (chunk + 1) * chunk_lanes_), is_certain)) return splat(ir_.getInt1(outcome));
+  }
+  return nullptr;
 }
 
 // Whether every lane of the first operand lies on its base's side of the point where numbers wrap around.
@@ -140,6 +162,7 @@ Chunks Widener::seldom_needed_vector(const Value* value, unsigned depth) {
   if (shape.is_varying || isa<Constant>(value)) return vector(value);
   if (shape.is_exact()) {
     const auto pin = [&](Value* base) -> Value* {
+      if (shape.known.isConstant() && base->getType()->isIntegerTy()) return ir_.getInt(shape.known.getConstant());
       if (base->getType()->getPrimitiveSizeInBits() < 32 || !base->getType()->isIntegerTy()) return base;
       return ir_.CreateCall(
           InlineAsm::get(FunctionType::get(base->getType(), base->getType(), false), "", "=r,0", true), base);

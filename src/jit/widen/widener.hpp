@@ -96,6 +96,7 @@ class Widener {
   void widen(const llvm::Instruction& instruction);
   Value* apply(const llvm::Instruction& instruction, llvm::ArrayRef<Value*> operands);
   Chunks apply_to_chunks(const llvm::Instruction& instruction, llvm::function_ref<Chunks(const Value*)> operand);
+  Value* decide(const llvm::Instruction& instruction, unsigned chunk);
   Value* check_wrap(const llvm::Instruction& instruction);
   const Wide& wide(const Value* value);
   Value* scalar(const Value* value) { return in_lane(value, 0); }
@@ -121,6 +122,8 @@ class Widener {
 
   // patterns.cpp
   unsigned pattern_row(const Access& access);
+  bool stays_within_slack(const Access& access, unsigned row) const;
+  bool stores_by_blending(const Access& access, unsigned row) const;
   llvm::SmallVector<Chunks> load_pattern(const Access& access, unsigned row);
   void store_pattern(const Access& access, unsigned row, llvm::ArrayRef<Chunks> elements);
   void store_masked(const Access& access, Value* value, Value* address, Value* mask);
