@@ -116,6 +116,11 @@ bool InFlight::land_next(const MemoryBarrier& barrier) {
   return true;
 }
 
+bool InFlight::has_load_for(const MemoryBarrier& barrier) const {
+  return std::ranges::any_of(tracked_,
+                             [&](const Tracked& each) { return each.barrier == &barrier && each.lanes == 0; });
+}
+
 void InFlight::land(const Store& store, const Launch& launch) {
   if (!launch.is_rehearsal) store.land(store.read.empty() ? store.source.data() : store.read.data());
 }

@@ -70,6 +70,8 @@ class InFlight {
   // Lands the oldest work that the mbarrier tracks. False if there is none.
   bool land_next(const MemoryBarrier& barrier);
 
+  bool has_load_for(const MemoryBarrier& barrier) const;
+
   // cp.async.bulk out of shared memory.
   void issue_store(BulkStore store, const Launch& launch);
   void commit_stores(unsigned warp, ptx::LaneMask lanes);

@@ -158,7 +158,13 @@ void announce(const Op& op, Context& context, LaneMask present, LaneMask active)
   if (active == 0) return;
   if (reaches_memory(op)) return announce_memory(step, op);
   if (step.instruction.kind == Kind::operation) announce_operation(step, op);
-  if (op.action == Action::rendezvous && has_all_members(op, context, active)) observer.lanes_met(step);
+  if (op.action != Action::rendezvous || !has_all_members(op, context, active)) return;
+  if (step.instruction.kind == Kind::collective) return observer.lanes_met(step);
+  // Lanes with different masks pass a barrier together, but do not meet.
+  for (LaneMask rest = active, party = 0; rest != 0; rest &= ~party) {
+    party = rest & (step.members()[std::countr_zero(rest)] | (rest & -rest));
+    observer.lanes_met(step_of(op, context, party, party));
+  }
 }
 
 const ptx::Function& Step::function() const { return *context.frame->routine->function; }

@@ -28,7 +28,12 @@ Target variable_at(ptx::Space space, uint64_t address, uint64_t bytes, const std
 
 bool reaches(const AccessEvent& event, unsigned lane, const Target& target) {
   const uint64_t offset = event.access.addresses[lane] - target.begin;
-  return offset < target.bytes && (event.access.bytes <= target.bytes - offset || event.traits.may_be_widened);
+  if (offset >= target.bytes) return false;
+  const uint64_t room = target.bytes - offset;
+  if (event.access.bytes <= room || !event.traits.may_be_widened) return event.access.bytes <= room;
+  // An atomic on a byte swaps its whole word, and leaves the rest of that as it was.
+  const interpreter::Step& step = event.step;
+  return !step.instruction.has("cas") || (step.source(0, lane) ^ step.source(1, lane)) >> 8 * room == 0;
 }
 
 // The last local variable that starts at or before the address, and where it starts.

@@ -23,19 +23,22 @@ void Ordering::forget() {
   proxied_ = {};
 }
 
-// A barrier also stands for the fence after a flag, as in CUDA's own example of a last block.
+// A barrier also stands for the fence after a flag, as in CUDA's own example of a last block. And it passes fences on,
+// so that one thread may set the flag for all.
 void Ordering::barrier(BlockOrder& block, uint32_t arrived_warps, uint32_t waiting_warps, uint32_t live_warps) {
   const uint64_t now = time.tick();
   const bool is_whole = (live_warps & ~waiting_warps) == 0 && arrived_warps == waiting_warps;
   if (is_whole) block.last_whole_barrier = now;
   uint64_t seen_in_block = 0, seen_in_grid = 0;
-  VectorClock known;
+  VectorClock known, fenced_near, fenced_far;
   for_each_lane(arrived_warps, [&](unsigned index) {
     const WarpOrder& warp = block.warps[index];
     share_landings(block, index, ptx::all_lanes);
     seen_in_block = std::max(seen_in_block, warp.seen_in_block);
     seen_in_grid = std::max(seen_in_grid, warp.seen_in_grid);
     for (const VectorClock* clock : {&warp.acquired, &warp.observed_near, &warp.observed_far}) known.join(*clock);
+    fenced_near.join(warp.fenced_near);
+    fenced_far.join(warp.fenced_far);
     const bool waits = (waiting_warps >> index & 1) != 0;
     if (!is_whole) known.advance(agents::of(block.number, agents::whole_warp(index)), waits ? now : warp.last_arrival);
   });
@@ -44,6 +47,8 @@ void Ordering::barrier(BlockOrder& block, uint32_t arrived_warps, uint32_t waiti
     warp.last_barrier = warp.last_news = now;
     warp.seen_in_block = seen_in_block;
     warp.seen_in_grid = seen_in_grid;
+    if (!fenced_near.is_empty()) warp.fenced_near = fenced_near;
+    if (!fenced_far.is_empty()) warp.fenced_far = fenced_far;
     if (known.is_empty()) return;
     warp.acquired = known;
     warp.observed_near = warp.observed_far = {};

@@ -25,6 +25,10 @@ FlightWords words_for(Manner manner) {
   }
 }
 
+bool is_on_one_line(const Site& one, const Site& other) {
+  return &one == &other || location_of(one.calls).line == location_of(other.calls).line;
+}
+
 }  // namespace
 
 // A store is reported before it happens, so memory does not yet show what the lower lanes of the same one write.
@@ -98,8 +102,7 @@ std::string RaceCheck::advise(const Conflict& conflict, unsigned lane, Spread sp
     return "no flag or lock that this thread has seen was released after the other access: use the same lock for "
            "both, and call __threadfence() before it is released";
   }
-  if (spread == in_grid && ordering_.time.site_of(earlier) != event_.site.number &&
-      location_of(scene_.site_of(earlier).calls).line != location_of(event_.site.calls).line) {
+  if (spread == in_grid && !is_on_one_line(scene_.site_of(earlier), event_.site)) {
     return "__syncthreads() does not order blocks: split the kernel in two, or call __threadfence() between writing "
            "the data and setting the flag that the reader waits for";
   }
@@ -146,7 +149,8 @@ void RaceCheck::report(const Conflict& conflict, unsigned lane) {
                                               : !conflict.is_write && other->traits.ordinal < event_.traits.ordinal;
     if (loads_first || is_harmless(conflict, lane)) return;
   }
-  const char* what = spread == in_grid ? "race of blocks" : "race";
+  // Between two lines, the race of blocks needs another remedy than that of warps.
+  const char* what = spread == in_grid && !is_on_one_line(*other, event_.site) ? "race of blocks" : "race";
   // One wait that is missing spoils every use of the array.
   if (earlier.is_asynchronous()) {
     const auto [issuer, user] =

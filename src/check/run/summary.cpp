@@ -70,6 +70,7 @@ LaunchSummary sum_up(const engine::Launch& launch, const WatchedKernel& kernel, 
   }
   for (const Deed deed : {plain_read, strong_read, plain_write, strong_write})
     lister.add(ledgers.all, deed, false, summary.uses);
+  for (const Worker& worker : workers) worker.hollows().unmark(allocations);
   return summary;
 }
 

@@ -41,6 +41,7 @@ class Worker final : public engine::Services {
   void finish();
 
   const Bounds& bounds() const { return bounds_; }
+  const Hollows& hollows() const { return follower_.hollows; }
   bool signals_host() const { return signals_.signals_host; }
 
  private:

@@ -6,6 +6,7 @@
 #include <bitset>
 
 #include "check/check.hpp"
+#include "check/values/hollows.hpp"
 #include "check/values/shadows.hpp"
 
 namespace anywarp::check {
@@ -30,6 +31,8 @@ class Follower {
 
   // In products.cpp.
   void finish_product(const interpreter::Step& step, BlockState& block);
+
+  Hollows hollows;
 
  private:
   // How a value matters.
@@ -89,6 +92,7 @@ class Follower {
                            const Taint& taint);
   // Null if all is defined.
   Taint stored(const interpreter::Step& step, const BlockState& block, LaneBytes& undefined);
+  void store_global(const AccessEvent& event, const Target& target, const Runs& runs);
   void store_shared(const AccessEvent& event, const Target& target, const Runs& runs);
   void load_matrices(const AccessEvent& event, const LaneBytes& undefined, const Taint& taint);
   void load_operands(const AccessEvent& event, const LaneBytes& undefined, const Taint& taint);

@@ -1,4 +1,4 @@
-// Undefined values on their way to and from memory. Local and shared memory keep them, and global memory does not.
+// Undefined values on their way to and from memory. Global memory keeps only the unwritten parts of structs.
 #include "check/memory/copies.hpp"
 #include "check/values/follower.hpp"
 #include "ptx/semantics/values.hpp"
@@ -196,15 +196,26 @@ void Follower::store_shared(const AccessEvent& event, const Target& target, cons
   });
 }
 
-void Follower::access_global(const AccessEvent& event, const Target& target, const Runs& runs, Footprint& footprint) {
+void Follower::store_global(const AccessEvent& event, const Target& target, const Runs& runs) {
   const Step& step = event.step;
+  const WarpValues& warp = values_of(step, event.block);
+  const bool is_followed = warp.is_followed && step.instruction.kind == ptx::Kind::store;
+  if (!is_followed && hollows.is_empty()) return;
+  for (size_t index = 0; is_followed && index < step.instruction.sources.size(); ++index)
+    require(step, event.block, warp.registers.find(step, step.instruction.sources[index]), lanes_of(runs),
+            Effect::stored);
+  LaneBytes undefined{};
+  // Any other undefined value has just been reported.
+  if (is_followed && !event.traits.is_librarys && !target.region->allocation.is_written &&
+      !stored(step, event.block, undefined).may_be_padding)
+    undefined = {};
+  for_each_lane(lanes_of(runs),
+                [&](unsigned lane) { hollows.store(event.access.addresses[lane], runs.bytes, undefined[lane]); });
+}
+
+void Follower::access_global(const AccessEvent& event, const Target& target, const Runs& runs, Footprint& footprint) {
   const Region& region = *target.region;
-  if (event.is_store() && step.instruction.kind == ptx::Kind::store) {
-    const WarpValues& warp = values_of(step, event.block);
-    for (size_t index = 0; warp.is_followed && index < step.instruction.sources.size(); ++index)
-      require(step, event.block, warp.registers.find(step, step.instruction.sources[index]), lanes_of(runs),
-              Effect::stored);
-  }
+  if (!event.is_load()) store_global(event, target, runs);
   if (event.is_store() || !event.traits.needs_old_value) return;
   if (runs.most + runs.bytes <= region.written_until || region.allocation.is_written) {
     carried_.has_defined = true;

@@ -170,6 +170,9 @@ TaskPtr KernelWork::make_task_behind(const TaskPtr& ahead) const {
     context_.options.has_heap |= function->service == ptx::Service::malloc;
   }
   std::vector<engine::AddressRange> unbiased = unbiased_ranges::needed_by(parameters_);
+  // CUB asks for a dependent launch also of older code, which has no way to wait.
+  const bool may_start_early = (shape_.may_start_early || (observer && observer->has_programmatic_edge())) &&
+                               kernel_->code().entry->module->target >= 90;
   const engine::Launch launch{
       .kernel = &kernel_->code(),
       .grid = shape_.grid,
@@ -184,7 +187,7 @@ TaskPtr KernelWork::make_task_behind(const TaskPtr& ahead) const {
                               std::max(1, resident_blocks(*kernel_, shape_.block.count(), shape_.dynamic_shared_bytes)),
       .stack_bytes = static_cast<uint32_t>(context_.options.limits[cudaLimitStackSize]),
       .is_cooperative = shape_.is_cooperative,
-      .may_start_early = shape_.may_start_early || (observer && observer->has_programmatic_edge()),
+      .may_start_early = may_start_early,
       .starts_early = ahead && shape_.may_start_early,
       .id = ++launches};
   Kernel::Plan plan = observer ? observer->plans(*kernel_, launch, parameters_) : kernel_->plan(launch, parameters_);

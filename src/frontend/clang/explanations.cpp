@@ -47,7 +47,7 @@ std::string stray_character(const Complaint& error, const clang::SourceManager& 
   const auto [file, offset] = sources.getDecomposedLoc(place);
   const llvm::StringRef text = sources.getBufferData(file), line = text.substr(offset).split('\n').first;
   const clang::PresumedLoc shown = sources.getPresumedLoc(place);
-  if (text.take_front(4).contains('\0'))
+  if (sources.getFileEntryRefForID(file) && text.take_front(4).contains('\0'))
     return fmt::format("{} has zero bytes, like UTF-16 without its byte-order mark; save it as UTF-8",
                        shown.getFilename());
   if (!llvm::is_contained({diag::err_character_not_allowed, diag::err_character_not_allowed_identifier,

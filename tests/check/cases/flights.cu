@@ -157,3 +157,24 @@ __global__ void __cluster_dims__(2, 1, 1) count_next_door(bool waits_first, bool
 }
 CASE(block_leaves_its_cluster_early, "race") { count_next_door<<<4, 32>>>(true, !bug); }
 CASE(neighbour_may_not_have_started, "race") { count_next_door<<<4, 32>>>(!bug, true); }  // <- here
+
+__global__ void expect_two_copies(const int* in, int* out, int expected_bytes) {
+  __shared__ alignas(128) int tile[128];
+  __shared__ unsigned long long phases;
+  const unsigned barrier = __cvta_generic_to_shared(&phases);
+  asm volatile("mbarrier.init.shared.b64 [%0], 1; fence.proxy.async;" ::"r"(barrier) : "memory");
+  asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(barrier), "r"(expected_bytes) : "memory");
+  for (const int first : {0, 64}) {
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 256, [%2];"  // <- here
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(tile + first))), "l"(in + first), "r"(barrier)
+                 : "memory");
+  }
+  asm volatile("{ .reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], 0; @!p bra again; }" ::"r"(barrier)
+               : "memory");
+  *out = tile[0] + tile[127];
+}
+CASE(too_few_bytes_expected, "race") {
+  Array<int> in(128), out(1);
+  expect_two_copies<<<1, 1>>>(in, out, bug ? 256 : 512);
+}

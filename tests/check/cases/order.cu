@@ -165,3 +165,48 @@ CASE(lanes_that_join_in_later_rounds, "none") {
   Array<int> out(32);
   widen_masks<<<1, 32>>>(out);
 }
+
+__global__ void swap_in_pairs(int* out, unsigned even, unsigned odd) {
+  __shared__ int values[32];
+  values[threadIdx.x] = threadIdx.x;  // <- here
+  __syncwarp(threadIdx.x % 2 == 0 ? even : odd);
+  out[threadIdx.x] = values[threadIdx.x ^ 1];  // <- here
+}
+CASE(lanes_that_synchronise_apart, "race") {
+  Array<int> out(32);
+  swap_in_pairs<<<1, 32>>>(out, bug ? 0x55555555 : ~0U, bug ? 0xaaaaaaaa : ~0U);
+}
+
+__global__ void swap_within_halves(int* out, int distance) {
+  __shared__ int values[32];
+  values[threadIdx.x] = threadIdx.x;  // <- here
+  __syncwarp(0xffffU << threadIdx.x / 16 * 16);
+  out[threadIdx.x] = values[threadIdx.x ^ distance];  // <- here
+}
+CASE(halves_that_synchronise_apart, "race") {
+  Array<int> out(32);
+  swap_within_halves<<<1, 32>>>(out, bug ? 16 : 8);
+}
+
+__global__ void signal_for_the_block(int* parts, unsigned* finished, bool fences) {
+  __shared__ bool is_last;
+  parts[grid_index()] = threadIdx.x;  // <- here
+  if (fences || threadIdx.x < 32) __threadfence();
+  __syncthreads();
+  if (threadIdx.x == 0) is_last = atomicAdd(finished, 1) == gridDim.x - 1;
+  __syncthreads();
+  if (is_last) parts[grid_index()] = parts[threadIdx.x];  // <- here
+}
+CASE(fences_before_the_barrier, "race") {
+  Array<int> parts(256);
+  Array<unsigned> finished(1);
+  signal_for_the_block<<<4, 64>>>(parts, finished, !bug);
+}
+
+__global__ void count_in_byte(char* counts, int index) {
+  cuda::atomic_ref<char, cuda::thread_scope_device>(counts[index]).fetch_add(1);  // <- here
+}
+CASE(byte_atomic_past_the_end, "out-of-bounds") {
+  Array<char> counts(5);
+  count_in_byte<<<1, 1>>>(counts, bug ? 5 : 4);
+}

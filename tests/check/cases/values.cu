@@ -104,3 +104,23 @@ CASE(written_half_of_a_word, "none") {
   cudaMemset(in, 0, 2);
   take_byte<<<1, 1>>>(in, out, 8);
 }
+
+struct Triple {
+  int first, second, third;
+};
+
+__global__ void make_triples(Triple* triples, bool fills_in) {
+  Triple triple;
+  triple.first = triple.second = threadIdx.x;
+  triples[threadIdx.x] = triple;
+  if (fills_in) triples[threadIdx.x].third = 0;
+}
+__global__ void take_thirds(const Triple* triples, int* out) {
+  out[threadIdx.x] = triples[threadIdx.x].third + 1;  // <- here
+}
+CASE(member_that_was_stored_unwritten, "uninitialized") {
+  Array<Triple> triples(64);
+  Array<int> out(64);
+  make_triples<<<1, 64>>>(triples, !bug);
+  take_thirds<<<1, 64>>>(triples, out);
+}
