@@ -308,9 +308,9 @@ cudaError_t cudaMemPoolExportToShareableHandle(void* shareable, cudaMemPool_t me
     require_exportable(pools()[memPool].get());
     const auto mark = SharedHandle::Kind::pooled_memory;
     const device::sharing::File file(sizeof mark);
-    if (pwrite(file.descriptor(), &mark, sizeof mark, 0) != sizeof mark ||
-        (result = fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0)) < 0)
-      fail(cudaErrorOperatingSystem, "cannot make a descriptor (see `ulimit -n`)");
+    const bool is_marked = pwrite(file.descriptor(), &mark, sizeof mark, 0) == sizeof mark;
+    result = is_marked ? fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0) : -1;
+    if (result < 0) fail(cudaErrorOperatingSystem, "cannot make a descriptor (see `ulimit -n`)");
   });
 }
 

@@ -87,6 +87,7 @@ cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t objec
     const auto held = references.find(user_object_of(object, count));
     if (held == references.end() || held->second < count)
       fail(cudaErrorInvalidValue, "the graph does not hold so many references");
-    if ((held->second -= count) == 0) references.erase(held);
+    held->second -= count;
+    if (held->second == 0) references.erase(held);
   });
 }

@@ -138,6 +138,7 @@ void unshare(engine::AddressRange block, const std::function<bool(engine::Addres
   change_runs(begin, end, true, [&](uint64_t offset, uint64_t bytes) {
     std::byte* const pages = space.bytes_at(space.device.begin + offset);
     madvise(pages, bytes, MADV_REMOVE);
+    // NOLINTNEXTLINE(bugprone-unused-return-value): freeing must not fail, and the old mapping may stay.
     mmap(pages, bytes, read_write, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
     madvise(pages, bytes, MADV_DONTFORK);
   });
@@ -160,6 +161,7 @@ uint64_t map_block(const Block& block, uint64_t place) {
 uint64_t unmap_block(engine::AddressRange block, bool stays_open) {
   const uint64_t place = block.begin / huge_page_bytes * huge_page_bytes - huge_page_bytes;
   for_each_view(place, [&](void* pages) {
+    // NOLINTNEXTLINE(bugprone-unused-return-value): freeing must not fail, and the old mapping may stay.
     mmap(pages, addresses_for(block.end - block.begin), stays_open ? read_write : PROT_NONE,
          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
   });
