@@ -25,9 +25,6 @@ __device__ __forceinline__ float sum_of_four(const float* values) {
   return (four.at[0] + four.at[1]) + (four.at[2] + four.at[3]);
 }
 
-// Warps sleep at these barriers, where they would poll an mbarrier. A tile's outcome is written between two calls of
-// the first.
-__device__ __forceinline__ void await_outcome() { await_threads<2, 3 * warpgroup_size>(); }
 __device__ __forceinline__ void await_verdict() { await_threads<3, warpgroup_size>(); }
 
 // Four threads each survey a quarter of a line.
@@ -74,7 +71,7 @@ struct FusedShape : PipelineShape<Columns, StageCount> {
     Queue<SplitStage, 2> split_b;
     Queue<Surveys<Columns>, 1> b_surveys;
     typename Base::Stages stages;
-    Outcome outcome;
+    Queue<Outcome, 1> outcomes;
     SliceEnergies tallies[Base::warps];
     bool rejected[most_turns];
   };
@@ -169,7 +166,7 @@ class FusedMultiplier {
 
  public:
   __device__ __forceinline__ FusedMultiplier(const Product& first, typename Shape::Storage& storage)
-      : outcome_(storage.outcome),
+      : outcomes_(storage.outcomes),
         stages_(storage.stages),
         split_stages_(storage.split_b),
         along_depth_(runs_along_depth(first.a)),
@@ -280,22 +277,22 @@ class FusedMultiplier {
 
   __device__ __forceinline__ void hand_over(const Totals& totals) {
     const Weight weight = weight_of(totals.sums);
-    await_outcome();
-    outcome_.sums.put(by_rows_, [&](auto visit) {
+    auto& outcome = outcomes_.claim();
+    outcome.sums.put(by_rows_, [&](auto visit) {
 #pragma unroll
       for (int i = 0; i < columns / 2; i += 2) {
         visit(row() + i / 2 % 2 * 8, lane_index() % 4 * 2 + i / 4 * 8, totals.sums[i], totals.sums[i + 1]);
       }
     });
-    outcome_.a.put(row(), lane_index() % 4, totals.surveys[0]);
-    outcome_.a.put(row() + 8, lane_index() % 4, totals.surveys[1]);
-    outcome_.energies[threadIdx.x] = weight.energy;
-    outcome_.running_energies[threadIdx.x] = totals.running_energy;
-    outcome_.peaks[threadIdx.x] = weight.peak;
-    await_outcome();
+    outcome.a.put(row(), lane_index() % 4, totals.surveys[0]);
+    outcome.a.put(row() + 8, lane_index() % 4, totals.surveys[1]);
+    outcome.energies[threadIdx.x] = weight.energy;
+    outcome.running_energies[threadIdx.x] = totals.running_energy;
+    outcome.peaks[threadIdx.x] = weight.peak;
+    outcomes_.publish();
   }
 
-  typename Shape::Outcome& outcome_;
+  typename Queue<typename Shape::Outcome, 1>::Cursor outcomes_;
   typename Shape::Stages::Cursor stages_;
   typename Queue<typename Shape::SplitStage, 2>::Cursor split_stages_;
   const bool along_depth_, by_rows_;
@@ -311,13 +308,12 @@ __device__ __forceinline__ void judge_tiles(Turns<Shape> turns, bool verdict_awa
   constexpr float least_terms = 16;
   const auto depth = float(turns.depth());
   const Sampling sampling((turns.depth() + Shape::depth - 1) / Shape::depth);
-  const auto& outcome = storage.outcome;
+  auto outcomes = storage.outcomes.cursor();
   auto b_surveys = storage.b_surveys.cursor();
 #pragma unroll 1
   for (int turn = 0; turn < turns.count(); turn++) {
     const Product tile = turns.take();
-    await_outcome();
-    await_outcome();
+    const auto& outcome = outcomes.await();
     const Census a = outcome.a.census(depth), b = b_surveys.await().census(depth);
     b_surveys.release();
     float energy = 0, running_energy = 0, peak = 0;
@@ -329,6 +325,7 @@ __device__ __forceinline__ void judge_tiles(Turns<Shape> turns, bool verdict_awa
     }
     const auto result = [&](int row, int column) { return outcome.sums.at(stored_by_rows(tile), row, column); };
     const Corner corner{result(0, 0), result(0, 1), result(1, 0)};
+    outcomes.release();
     energy = warp_sum(energy);
     const Evidence evidence{a.over_warp(),
                             b.over_warp(),
@@ -349,17 +346,18 @@ __device__ __forceinline__ void judge_tiles(Turns<Shape> turns, bool verdict_awa
 template <class Shape>
 __device__ __forceinline__ void store_tiles(const TiledBatch<Shape>& work, Turns<Shape> turns, bool verdict_awaited,
                                             typename Shape::Storage& storage) {
+  auto outcomes = storage.outcomes.cursor();
 #pragma unroll 1
   for (int turn = 0; turn < turns.count(); turn++) {
     const Product tile = turns.take();
     Product stored = in_stored_order(tile);
     if (work.slices > 1) stored = {1, {}, {}, 0, GridSlices<Shape>(work, tile).template mine<float>()};
-    await_outcome();
-    await_outcome();
+    const auto& outcome = outcomes.await();
     if (verdict_awaited) await_verdict();
-    if (verdict_awaited && storage.rejected[turn]) continue;
-    storage.outcome.sums.template store<warpgroup_warps - 1>(threadIdx.x % warpgroup_size, stored_by_rows(tile),
-                                                             stored);
+    if (!verdict_awaited || !storage.rejected[turn]) {
+      outcome.sums.template store<warpgroup_warps - 1>(threadIdx.x % warpgroup_size, stored_by_rows(tile), stored);
+    }
+    outcomes.release();
   }
 }
 
@@ -416,6 +414,7 @@ __global__ void __launch_bounds__(Shape::launched_threads, 1) fused_kernel(Tiled
       storage.stages.initialise(warpgroup_warps, Shape::warps + warpgroup_warps);
       storage.split_b.initialise(warpgroup_warps, Shape::warps);
       storage.b_surveys.initialise(warpgroup_warps, 1);
+      storage.outcomes.initialise(Shape::warps, warpgroup_warps);
     }
     Turns<Shape> turns(work);
     __syncthreads();

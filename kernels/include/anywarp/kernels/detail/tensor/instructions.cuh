@@ -57,7 +57,6 @@ __device__ __forceinline__ void barrier_arrive_after_copies(unsigned barrier) {
 // Unlike __syncthreads(), this barrier may be for some of the warps, and may be reached from different places.
 template <int Name, int Threads>
 __device__ __forceinline__ void await_threads() {
-  __syncwarp();  // Racecheck cannot follow a warp that comes in parts.
   asm volatile("barrier.sync %0, %1;" ::"n"(Name), "n"(Threads) : "memory");
 }
 
