@@ -15,7 +15,7 @@ using report::Finding;
 
 // Their own standard error may be a test runner's pipe.
 void offer_progress() {
-  setenv("ANYWARP_PROGRESS", isatty(STDERR_FILENO) ? fmt::format("/proc/{}/fd/2", getpid()).c_str() : "", 1);
+  setenv("ANYWARP_CHECK_PROGRESS", isatty(STDERR_FILENO) ? fmt::format("/proc/{}/fd/2", getpid()).c_str() : "", 1);
 }
 
 std::vector<Finding> take_interruption(int status) {

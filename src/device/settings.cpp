@@ -87,7 +87,8 @@ Settings read_settings() {
       .findings_file = is_checking ? strdup(std::getenv("ANYWARP_CHECK")) : nullptr,
       .profile_file = variable("ANYWARP_PROFILE").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROFILE")),
       .sampling = Sampling{choice("ANYWARP_PROFILE_SAMPLE", {"auto", "never", "always"})},
-      .progress_terminal = variable("ANYWARP_PROGRESS").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROGRESS"))};
+      .progress_terminal =
+          variable("ANYWARP_CHECK_PROGRESS").empty() ? nullptr : strdup(std::getenv("ANYWARP_CHECK_PROGRESS"))};
 }
 
 Settings& current_settings() {

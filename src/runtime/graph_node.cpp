@@ -256,6 +256,23 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
   });
 }
 
+cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
+                                            cudaLaunchAttributeValue* value_out) {
+  return api_call([&](Context&) {
+    const auto* launch = dynamic_cast<const device::KernelWork*>(nodes()[hNode]->action.work.get());
+    if (!launch) fail(cudaErrorInvalidValue, "the node is no launch of the program's");
+    cudaLaunchAttributeValue& value = required(value_out, "value_out");
+    if (attr == cudaLaunchAttributeCooperative) {
+      value.cooperative = launch->shape().is_cooperative;
+    } else if (attr == cudaLaunchAttributeClusterDimension) {
+      const engine::Dim3 cluster = launch->shape().cluster.value_or(engine::Dim3{0, 0, 0});
+      value.clusterDim = {cluster.x, cluster.y, cluster.z};
+    } else {
+      fail(cudaErrorNotSupported, "attribute {} of a kernel node is not kept", int{attr});
+    }
+  });
+}
+
 cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, cudaMemcpy3DParms* pNodeParams) {
   return api_call([&](Context&) {
     required(pNodeParams, "pNodeParams") = parameters_of(*copy_in(action_of(node, cudaGraphNodeTypeMemcpy)));

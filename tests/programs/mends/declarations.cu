@@ -38,4 +38,4 @@ int main() {
   printf("%d %zu\n", std::is_same_v<Result, short>, SIZE_OF_RESULT(only_on_device(2)));
 }
 
-// recorded: no
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda
