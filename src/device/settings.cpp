@@ -69,7 +69,7 @@ Settings read_settings() {
   const std::vector<int> visible = visible_devices(list, devices);
   const bool is_checking = !variable("ANYWARP_CHECK").empty();
   return {
-      .threads = is_checking ? 1 : count("ANYWARP_THREADS", 4096, host::usable_cores()),
+      .threads = count("ANYWARP_THREADS", 4096, host::usable_cores()),
       .devices = static_cast<int>(visible.size()),
       .device_serials = visible,
       .installed_devices = devices,

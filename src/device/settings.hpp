@@ -13,6 +13,8 @@ enum class Sampling { automatic, never, always };
 
 struct Settings {
   unsigned threads = 1;
+  // For copies and libraries. Under the checker, only kernels are shared among threads.
+  unsigned helping_threads() const { return findings_file ? 1 : threads; }
   int devices = 1;                  // That the program sees.
   std::vector<int> device_serials;  // By ordinal: each one's place among all, whatever is hidden.
   int installed_devices = 1;

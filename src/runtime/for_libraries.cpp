@@ -15,7 +15,7 @@
 using namespace anywarp;
 
 // Only after a call of the API has succeeded, which proves that the settings are valid.
-ANYWARP_EXPORT unsigned anywarp_thread_limit() { return device::settings().threads; }
+ANYWARP_EXPORT unsigned anywarp_thread_limit() { return device::settings().helping_threads(); }
 
 ANYWARP_EXPORT ptx::SimdLevel anywarp_simd_level() { return ptx::simd_level(); }
 

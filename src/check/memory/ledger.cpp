@@ -40,7 +40,36 @@ void add_plane(std::unique_ptr<Plane>& whole, const Plane& part) {
   }
 }
 
+// The C library would give these back to the system after each launch, and fresh pages cost more than copying them.
+class SparePages {
+ public:
+  std::unique_ptr<std::byte[]> take() {
+    const std::lock_guard lock(mutex_);
+    if (pages_.empty()) return std::make_unique_for_overwrite<std::byte[]>(page_bytes);
+    auto page = std::move(pages_.back());
+    pages_.pop_back();
+    return page;
+  }
+  void give(std::unique_ptr<std::byte[]> page) {
+    const std::lock_guard lock(mutex_);
+    pages_.push_back(std::move(page));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<std::byte[]>> pages_;
+};
+
+SparePages& spare_pages() {
+  static auto& pages = *new SparePages;
+  return pages;
+}
+
 }  // namespace
+
+Ledger::Page::~Page() {
+  if (saved) spare_pages().give(std::move(saved));
+}
 
 Ledger::Page& Ledger::Clerk::page(uint64_t number) {
   Page*& recent = recent_[number * 0x9e3779b97f4a7c15 >> 57];
@@ -57,7 +86,7 @@ void Ledger::Clerk::save(uint64_t address, uint64_t place) {
   const std::lock_guard lock(own.mutex);
   if (own.place) return;
   auto* start = reinterpret_cast<std::byte*>(place - address % page_bytes);
-  own.saved = std::make_unique_for_overwrite<std::byte[]>(page_bytes);
+  own.saved = spare_pages().take();
   std::memcpy(own.saved.get(), start, page_bytes);
   own.place = start;
 }
@@ -77,7 +106,9 @@ bool Ledger::Clerk::add(const Footprint& footprint) {
       }
     }
     for (unsigned deed = 0; deed < deed_count; ++deed) {
-      if (added->has(static_cast<Deed>(deed))) add_plane(own.planes[deed], *added->planes[deed]);
+      if (!added->has(static_cast<Deed>(deed))) continue;
+      add_plane(own.planes[deed], *added->planes[deed]);
+      if (auto& deeds = ledger_.shard_of(own.number).deeds; (deeds >> deed & 1) == 0) deeds |= 1U << deed;
     }
   }
   return is_apart;
@@ -99,18 +130,19 @@ void Ledger::restore() const {
 std::vector<Use::Range> Ledger::ranges_of(Deed deed) const {
   // Beyond this many, ranges that touch are joined although their lines differ.
   constexpr size_t most_exact_ranges = 1024;
-  std::vector<const Page*> pages;
+  std::vector<std::pair<uint64_t, const Plane*>> planes;
   for (const Shard& shard : shards_) {
+    if ((shard.deeds >> deed & 1) == 0) continue;
     for (const auto& [number, page] : shard.pages) {
-      if (page.planes[deed]) pages.push_back(&page);
+      if (page.planes[deed]) planes.emplace_back(number, page.planes[deed].get());
     }
   }
-  std::ranges::sort(pages, {}, &Page::number);
+  std::ranges::sort(planes);
   std::vector<Use::Range> ranges;
-  for (const Page* page : pages) {
-    const Plane& plane = *page->planes[deed];
+  for (const auto& numbered : planes) {
+    const Plane& plane = *numbered.second;
     const auto add = [&](unsigned word, unsigned offset, unsigned bytes) {
-      const uint64_t begin = page->number * page_bytes + offset;
+      const uint64_t begin = numbered.first * page_bytes + offset;
       const bool joins = !ranges.empty() && ranges.back().end == begin &&
                          (ranges.back().line == plane.ordinals[word] || ranges.size() > most_exact_ranges);
       if (!joins) ranges.push_back({{begin, begin}, plane.ordinals[word]});

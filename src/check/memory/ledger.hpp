@@ -1,6 +1,7 @@
 // The footprint of a whole launch, to which workers add at once. In a trial it also keeps what the launch overwrites.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "check/checker.hpp"
@@ -36,6 +37,8 @@ class Ledger {
 
  private:
   struct Page {
+    ~Page();
+
     uint64_t number = 0;
     std::mutex mutex;
     std::array<std::unique_ptr<Plane>, deed_count> planes;
@@ -46,6 +49,7 @@ class Ledger {
   struct Shard {
     std::mutex mutex;
     std::unordered_map<uint64_t, Page> pages;
+    std::atomic<unsigned> deeds{0};  // A bit for each that some page has.
   };
 
   Shard& shard_of(uint64_t number) { return shards_[number / 4 % shards_.size()]; }

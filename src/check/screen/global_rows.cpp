@@ -22,7 +22,7 @@ GlobalRows::Entry& GlobalRows::entry_of(const Key& key) {
 }
 
 // Calls visit(page, offset, bytes).
-void GlobalRows::for_each_piece(const Key& key, ptx::LaneMask lanes, auto visit) {
+[[gnu::always_inline]] inline void GlobalRows::for_each_piece(const Key& key, ptx::LaneMask lanes, auto visit) {
   for (uint64_t rest = lanes; rest != 0; rest &= rest + (rest & -rest)) {
     const unsigned lane = std::countr_zero(rest), bytes = std::countr_one(rest >> lane) * key.bytes;
     const uint64_t address = key.base + uint64_t{lane} * key.bytes;
@@ -34,6 +34,14 @@ void GlobalRows::for_each_piece(const Key& key, ptx::LaneMask lanes, auto visit)
 
 void GlobalRows::settle(const Entry& entry) {
   const auto [read, polled, written, updated] = entry.lanes;
+  // Most rows are only read.
+  if ((written | updated) == 0) {
+    has_done_[plain_read] = true;
+    return for_each_piece(entry.key, read, [&](Footprint::Page& page, unsigned offset, unsigned bytes) {
+      is_apart_ &= !page.overlaps(plain_write, offset, bytes) && !page.overlaps(strong_write, offset, bytes);
+      page.plane(plain_read).mark(offset, bytes, entry.ordinals[plain_read]);
+    });
+  }
   const auto avoid = [&](Deed deed, ptx::LaneMask lanes) {
     if (!has_done_[deed]) return;
     for_each_piece(entry.key, lanes, [&](const Footprint::Page& page, unsigned offset, unsigned bytes) {

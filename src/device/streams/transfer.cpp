@@ -150,8 +150,8 @@ class Transfer final : public Work {
   class Run final : public Task {
    public:
     explicit Run(std::shared_ptr<const Transfer> transfer)
-        : Task(Place::workers,
-               std::clamp<size_t>(transfer->volume_.bytes() / transfer->piece_bytes(), 1, settings().threads)),
+        : Task(Place::workers, std::clamp<size_t>(transfer->volume_.bytes() / transfer->piece_bytes(), 1,
+                                                  settings().helping_threads())),
           transfer_(std::move(transfer)) {}
 
     void run(Worker&) override {
