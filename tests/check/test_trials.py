@@ -102,3 +102,41 @@ def test_random_kernels(build, check, tmp_path, seed, count=48):
 def test_compiled_code_passes_no_mistake(check, cases, name):
     expected = check(cases, name, "bug", engine="interpreted").findings
     assert check(cases, name, "bug", engine="compiled").findings == expected
+
+
+LARGE_GRID = """\
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+__global__ void reverse(int* data, int mistake) {
+  __shared__ int tile[256];
+  const int i = blockIdx.x * 256 + threadIdx.x, own = blockIdx.x == 900 ? mistake : 0;
+  tile[threadIdx.x] = data[i] + i;
+  if (own != 1) __syncthreads();
+  data[own == 2 && threadIdx.x == 3 ? 5 : i] = tile[255 - threadIdx.x];
+}
+int main() {
+  constexpr int n = 1 << 18;
+  static int host[n];
+  int* data;
+  cudaMalloc(&data, sizeof host);
+  cudaMemset(data, 0, sizeof host);
+  for (int mistake : {0, 1, 0, 2}) reverse<<<n / 256, 256>>>(data, mistake);
+  cudaMemcpy(host, data, sizeof host, cudaMemcpyDeviceToHost);
+  unsigned digest = 0;
+  for (unsigned value : host) digest = digest * 31 + value;
+  std::printf("%u %d\\n", digest, int(std::distance(std::filesystem::directory_iterator("/proc/self/task"), {})));
+  cudaFree(data);
+}
+"""
+
+
+@pytest.mark.parametrize("engine", ["interpreted", "compiled"])
+def test_a_large_grid_is_shared_among_threads(build, check, tmp_path, engine):
+    (tmp_path / "large.cu").write_text(LARGE_GRID)
+    program = build("--check", tmp_path / "large.cu")
+    alone, together = (check(program, engine=engine, env={"ANYWARP_THREADS": count}) for count in (1, 6))
+    assert [finding["kind"] for finding in alone.findings] == ["race", "race"]
+    assert together.findings == alone.findings
+    digest, threads = together.stdout.split()
+    assert digest == alone.stdout.split()[0] and int(threads) >= 6

@@ -30,6 +30,12 @@ def test_utf16_without_its_mark_is_named(project):
     assert "like UTF-16 without its byte-order mark" in project.refusal("cc", "a.cu")
 
 
+def test_an_error_in_pasted_text_is_not_taken_for_utf16(project):
+    project.write("a.cu", "#define JOIN(a, b) a##b\nint main() { return JOIN(un, known); }\n")
+    refusal = project.refusal("cc", "a.cu")
+    assert "unknown" in refusal and "UTF-16" not in refusal
+
+
 def test_headers_are_mended_too_and_stay_tracked(project):
     project.write("a.cu", '#include "wide.cuh"')
     project.write("wide.cuh", '#include "launch.cuh"'.encode("utf-16"))
