@@ -18,7 +18,7 @@ namespace {
 constexpr uint32_t side = 400;
 
 struct Counter : interpreter::Observer {
-  bool wants_every_instruction() const override { return true; }
+  bool wants(const ptx::Function& /*function*/, const ptx::Instruction& /*instruction*/) const override { return true; }
   void executing(const interpreter::Step& /*step*/) override { ++instructions; }
 
   uint64_t instructions = 0;

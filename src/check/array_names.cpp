@@ -34,8 +34,10 @@ std::string ArrayName::whole() const {
 std::string ArrayName::element(int64_t index) const {
   std::vector<int64_t> indices(shape.size());
   int64_t rest = index;
-  for (size_t axis = shape.size(); axis-- > 0 && shape[axis] > 0; rest /= shape[axis])
-    indices[axis] = rest % shape[axis];
+  for (size_t axes = shape.size(); axes > 0 && shape[axes - 1] > 0; --axes) {
+    indices[axes - 1] = rest % shape[axes - 1];
+    rest /= shape[axes - 1];
+  }
   if (!is_row_major || shape.size() < 2 || index < 0 || rest != 0)
     return fmt::format("element {} of {}", index, whole());
   return fmt::format("element [{}] of {}", fmt::join(indices, ", "), whole());

@@ -84,7 +84,8 @@ uint64_t CompiledKernel::run_in_turn(const Context& context, const engine::Launc
         return fault_status(engine::Fault::Kind::trap, {});
       const uint32_t done = std::min<uint64_t>(fused_blocks - place_in_group, grid.x - x);
       number += done;
-      if ((x += done) < grid.x) continue;
+      x += done;
+      if (x < grid.x) continue;
       x = 0;
       if (++y < grid.y) continue;
       y = 0;

@@ -61,7 +61,7 @@ def test_program_that_the_host_compiler_links(project):
 def test_ranks_build_once(project):
     project.write("a.c", "int main(void) {}")
     tools = mpirun(3, ANYWARP, "run", "--device", "cpu", "-v", "a.c", cwd=project.folder).stderr
-    assert [tools.count(step) for step in (" -c ", "--ld-path")] == [1, 1]
+    assert [tools.count(step) for step in (" -c ", "-dynamic-linker")] == [1, 1]
 
 
 def test_ranks_and_tasks_share_the_machine():

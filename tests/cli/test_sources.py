@@ -32,8 +32,7 @@ def test_utf16_without_its_mark_is_named(project):
 
 def test_an_error_in_pasted_text_is_not_taken_for_utf16(project):
     project.write("a.cu", "#define JOIN(a, b) a##b\nint main() { return JOIN(un, known); }\n")
-    refusal = project.refusal("cc", "a.cu")
-    assert "unknown" in refusal and "UTF-16" not in refusal
+    assert project.refusal("cc", "a.cu") == "a.cu did not compile"
 
 
 def test_headers_are_mended_too_and_stay_tracked(project):

@@ -81,7 +81,7 @@ def test_a_forgotten_wait_shows(engine, build, run):
 
 def test_check_finds_an_operand_that_is_released_early(anywarp):
     assert (
-        "error[race]: two blocks use ring["
+        "error[race]: ring[0] is written while a wgmma may still be reading it"
         in anywarp("check", *options("pipelines"), "--", "early_release", status=66).stderr
     )
 

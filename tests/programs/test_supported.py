@@ -17,7 +17,10 @@ def test_the_manual_lists_what_the_code_has():
 
 def test_the_runtime_defines_just_what_the_headers_declare():
     declared = {name for header in supported.TOPICS.values() for name in supported.declared_in(header)}
-    assert {name for name in exported() if name.startswith("cu") and not name.endswith("_ptsz")} == declared
+    defined = {name for name in exported() if name.startswith("cu") and not name.endswith("_ptsz")}
+    # Programs that were built with NVIDIA's headers ask the driver for its functions under versioned names.
+    versioned = {name for name in defined - declared if re.sub(r"^(cu[A-Z]\w+)_v\d$", r"\1", name) in declared}
+    assert defined - versioned == declared
 
 
 def test_each_function_that_takes_a_stream_has_its_per_thread_twin():

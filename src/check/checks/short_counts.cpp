@@ -44,6 +44,8 @@ class ShortCounts final : public Check {
   };
 
   void report(const Site& copy, const Event& event) {
+    // Threads that run ahead of a barrier spoil its counts too.
+    if (reporter.has_reported_race()) return;
     reporter.report("short count", &copy, &copy, [&] {
       return report::Finding{
           .kind = "race",

@@ -81,7 +81,8 @@ bool SharedRows::pass_barrier() {
       for (const Row& row : *rows) sizes |= row.bytes;
     }
     const unsigned shift = std::countr_zero(sizes);
-    if ((epoch_ += owners_in_epoch) == 0) {
+    epoch_ += owners_in_epoch;
+    if (epoch_ == 0) {
       std::ranges::fill(owners_, 0);
       epoch_ = owners_in_epoch;
     }

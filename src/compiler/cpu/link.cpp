@@ -68,9 +68,10 @@ Words linker_command(Workspace& workspace, const Words& command, const Words& fi
       relay(messages);
       throw Error("the program did not link");
     }
-    if (!succeeded || lines.empty() || !lines.back().starts_with(" \""))
+    const auto quoted = std::ranges::find_if(lines, [](const std::string& line) { return line.starts_with(" \""); });
+    if (!succeeded || quoted == lines.end())
       throw Error("the program did not link: {} does not work as clang", installation::clang().string());
-    write_file(output, lines.back());
+    write_file(output, *quoted);
     return Trace{};
   });
   std::map<std::string, std::string> stands;

@@ -37,7 +37,7 @@ def product(a, b, out, depth):
 @triton.jit
 def deep_product(a, b, out):
     rows = tl.arange(0, 64)
-    at = rows[:, None] * 256 + tl.arange(0, 256)[None, :]
+    at = rows[:, None] * 512 + tl.arange(0, 512)[None, :]
     tl.store(out + rows[:, None] * 64 + rows[None, :], tl.dot(tl.load(a + at), tl.load(b + at).T))
 
 
@@ -76,10 +76,10 @@ def test_product_through_descriptors():
 
 
 def test_much_shared_memory_brings_no_message(capfd):
-    a, b = (torch.ones(64, 256, device="cuda").half() for _ in "ab")
+    a, b = (torch.ones(64, 512, device="cuda").half() for _ in "ab")
     out = torch.empty(64, 64, device="cuda")
     assert deep_product[(1,)](a, b, out).metadata.shared > 48 << 10
-    assert out.unique().tolist() == [256] and capfd.readouterr().err == ""
+    assert out.unique().tolist() == [512] and capfd.readouterr().err == ""
 
 
 def test_libdevice():
