@@ -35,6 +35,15 @@ struct Geometry {
         starts_early(launch.starts_early),
         stack_bytes(launch.stack_bytes) {}
 
+  // None if the launch overlaps another, or reaches registered memory: a Tracer is told of neither.
+  static std::optional<Geometry> traced(const engine::Launch& launch) {
+    if (launch.may_start_early || !launch.unbiased.empty()) return std::nullopt;
+    Geometry geometry(launch);
+    geometry.is_wide = false;
+    geometry.is_traced = true;
+    return geometry;
+  }
+
   auto operator<=>(const Geometry&) const = default;
 };
 

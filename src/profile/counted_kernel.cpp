@@ -21,13 +21,12 @@ CountedKernel::CountedKernel(const ptx::Kernel& kernel)
 void CountedKernel::count_into(Tally& tally) { current_tally = &tally; }
 
 device::Variant* CountedKernel::variant_for(const engine::Launch& launch) {
-  if (!stretches || device::settings().engine == device::EngineChoice::interpreted || launch.may_start_early ||
-      !launch.unbiased.empty() || launch.clusters().count() != launch.grid.count())
+  auto geometry = jit::Geometry::traced(launch);
+  if (!stretches || !geometry || device::settings().engine == device::EngineChoice::interpreted ||
+      launch.clusters().count() != launch.grid.count())
     return nullptr;
-  jit::Geometry geometry(launch);
-  geometry.is_wide = false;
-  geometry.is_traced = geometry.is_counted = true;
-  return &variants_.try_emplace(geometry, kernel_, name_, geometry, stretches->body.size()).first->second;
+  geometry->is_counted = true;
+  return &variants_.try_emplace(*geometry, kernel_, name_, *geometry, stretches->body.size()).first->second;
 }
 
 [[gnu::always_inline]] inline Visit CountedKernel::visit_of(const interpreter::Step& step) const {

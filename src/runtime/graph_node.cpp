@@ -142,6 +142,12 @@ cudaError_t change(cudaGraphExec_t handle, cudaGraphNode_t node, Describe descri
   return api_call([&](Context& current) { graph_execs()[handle]->change(*nodes()[node], describe(current)); }, name);
 }
 
+const device::KernelWork* launch_of(cudaGraphNode_t node) {
+  const auto* launch = dynamic_cast<const device::KernelWork*>(nodes()[node]->action.work.get());
+  if (!launch) fail(cudaErrorInvalidValue, "the node is no launch of the program's");
+  return launch;
+}
+
 }  // namespace
 
 cudaError_t cudaGraphAddNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
@@ -244,8 +250,7 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* pType)
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* pNodeParams) {
   return api_call([&](Context&) {
-    const auto* launch = dynamic_cast<const device::KernelWork*>(nodes()[node]->action.work.get());
-    if (!launch) fail(cudaErrorInvalidValue, "the node is no launch of the program's");
+    const device::KernelWork* launch = launch_of(node);
     const auto& [grid, block, shared_bytes] =
         std::tie(launch->shape().grid, launch->shape().block, launch->shape().dynamic_shared_bytes);
     required(pNodeParams, "pNodeParams") = {const_cast<void*>(launch->stub()),
@@ -259,8 +264,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
                                             cudaLaunchAttributeValue* value_out) {
   return api_call([&](Context&) {
-    const auto* launch = dynamic_cast<const device::KernelWork*>(nodes()[hNode]->action.work.get());
-    if (!launch) fail(cudaErrorInvalidValue, "the node is no launch of the program's");
+    const device::KernelWork* launch = launch_of(hNode);
     cudaLaunchAttributeValue& value = required(value_out, "value_out");
     if (attr == cudaLaunchAttributeCooperative) {
       value.cooperative = launch->shape().is_cooperative;

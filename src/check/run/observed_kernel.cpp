@@ -21,14 +21,12 @@ ObservedKernel::ObservedKernel(const ptx::Kernel& original, uint32_t gap, Annota
 void ObservedKernel::observe_with(Worker& worker) { current_worker = &worker; }
 
 device::Variant* ObservedKernel::variant_for(const engine::Launch& launch) {
-  if (!is_screened_ || launch.may_start_early || !launch.unbiased.empty()) return nullptr;
-  jit::Geometry geometry(launch);
-  geometry.is_wide = false;
-  geometry.is_traced = true;
-  geometry.shared_gap = watched.gap;
+  auto geometry = jit::Geometry::traced(launch);
+  if (!is_screened_ || !geometry) return nullptr;
+  geometry->shared_gap = watched.gap;
   uint64_t instructions = 0;
   for (const ptx::Function* function : watched.kernel.functions) instructions += function->body.size();
-  return &variants_.try_emplace(geometry, watched.kernel, name_, geometry, instructions).first->second;
+  return &variants_.try_emplace(*geometry, watched.kernel, name_, *geometry, instructions).first->second;
 }
 
 void ObservedKernel::stop_screening(device::Variant& variant) {
