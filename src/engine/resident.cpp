@@ -27,6 +27,7 @@ void Resident::furnish(const Runner& runner, const Launch& launch, unsigned plac
     memory = own_memory_.get() + read_slack;
     memory += -reinterpret_cast<uintptr_t>(memory) % block_memory_alignment;
   }
+  memory_ = {memory, bytes(runner, launch)};
   turns_.resize(launch.cluster.count());
   cluster.blocks.clear();
   for (Turns& turns : turns_) {
@@ -34,7 +35,7 @@ void Resident::furnish(const Runner& runner, const Launch& launch, unsigned plac
     block.cluster = &cluster;
     block.rank = cluster.blocks.size();
     block.slot = place * turns_.size() + block.rank;
-    block.memory = memory + bytes(runner, launch) / turns_.size() * block.rank;
+    block.memory = memory + memory_.size() / turns_.size() * block.rank;
     block.shared = windows + size_t{cluster_stride} * block.rank;
     block.shared_bytes =
         ptx::align_up(launch.kernel->dynamic_shared_offset + launch.dynamic_shared_bytes, shared_granule);
@@ -46,6 +47,10 @@ void Resident::reset(const Launch& launch, uint64_t number) {
   examiner = {};
   cluster.examination = {};
   parked_shared_.clear();
+  if (launch.is_repeatable) {
+    parked_shared_.resize(used_shared(*cluster.blocks[0]).size() * turns_.size());
+    std::ranges::fill(memory_, std::byte{});
+  }
   if (turns_.size() == 1) return turns_[0].reset(launch, launch.grid.index_of(number));
   const Dim3 size = launch.cluster, first = launch.clusters().index_of(number);
   for (Turns& turns : turns_) {

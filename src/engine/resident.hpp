@@ -30,6 +30,7 @@ class Resident {
 
  private:
   std::deque<Turns> turns_;
+  std::span<std::byte> memory_;
   std::vector<std::byte> parked_shared_;
   std::unique_ptr<std::byte[]> own_memory_;
 };

@@ -142,8 +142,9 @@ class CheckedLaunch final : public engine::Executable {
     return run_to_end(*kernel_->code, launch, blocks, workspace);
   }
 
-  std::optional<engine::Fault> run_with_care(const engine::Launch& launch, BlockQueue& blocks,
+  std::optional<engine::Fault> run_with_care(engine::Launch launch, BlockQueue& blocks,
                                              engine::Workspace& workspace) const {
+    launch.is_repeatable = true;
     if (trial_) take_back_trial();
     Worker& worker = add_worker(&setting_.sink);
     TurnTaking turns(*launch.surroundings, worker, reached_, setting_.launches_started);
