@@ -16,8 +16,8 @@ include(cmake/CpuPath.cmake)
 # Each folder may use only those before it: see docs/architecture.md.
 set(folders src/support src/report)
 if(ANYWARP_CPU)
-  list(APPEND folders src/ptx src/engine src/interpreter src/jit src/device src/check src/profile src/runtime
-       src/frontend src/libraries src/mpi toolkit python)
+  list(APPEND folders src/ptx src/engine src/interpreter src/jit src/device src/debug src/check src/profile
+       src/runtime src/frontend src/libraries src/mpi toolkit python)
 endif()
 list(APPEND folders src/compiler src/cli)
 if(ANYWARP_CPU AND ANYWARP_TESTS)

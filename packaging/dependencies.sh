@@ -45,6 +45,7 @@ test_needs=(
   "has_header gtest/gtest.h      | libgtest-dev     | gtest"
   "python_with_pytest            | python3-pytest python3-pytest-xdist | pytest pytest-xdist"
   "has_program clangd            | clangd           | clang-tools=$llvm"
+  "has_program gdb               | gdb              | gdb"
   "has_python_headers            | python3-dev      | python"
   "has_program make              | make             | make"
   "has_program ccache            | ccache           | ccache"

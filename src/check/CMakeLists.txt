@@ -1,3 +1,3 @@
-anywarp_library(anywarp_check anywarp_device anywarp_interpreter anywarp_report)
+anywarp_library(anywarp_check anywarp_debug anywarp_device anywarp_interpreter anywarp_report)
 # In a batch, g++ takes each source for a header.
 target_compile_options(anywarp_check PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -235,6 +235,12 @@ int check(const Words& words) {
 
 }  // namespace
 
+void print_findings_so_far(const fs::path& log) {
+  std::vector<Finding> findings = judge(log, 0, {}).findings;
+  fold_instances(findings);
+  for (const Finding& finding : findings) fmt::print(stderr, "\n{}", report::as_text(finding, wants_colour()));
+}
+
 const Command check_command = {"check", "Run a CUDA program on the CPU and report races and memory errors", check,
                                check_help};
 

@@ -15,6 +15,7 @@ struct Command {
 };
 
 extern const Command run_command;
+extern const Command debug_command;
 extern const Command check_command;
 extern const Command profile_command;
 extern const Command cc_command;
@@ -22,6 +23,9 @@ extern const Command exec_command;
 extern const Command editor_command;
 extern const Command info_command;
 extern const Command cache_command;
+
+// Prints the findings in a log as `check` does, but no verdict: the runs may have been cut short.
+void print_findings_so_far(const std::filesystem::path& log);
 
 // One line: where the cache is, and how full.
 std::string cache_summary();

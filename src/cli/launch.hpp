@@ -1,4 +1,4 @@
-// What `run`, `check` and `profile` share.
+// What `run`, `debug`, `check` and `profile` share.
 #pragma once
 
 #include <functional>
@@ -38,7 +38,9 @@ void adapt_python();
 // For a tool that watches the CPU device. The file may then also be a command on the PATH.
 void confine_to_cpu(Request& request, std::string_view tool);
 
-// Gives the program's exit status. What was built lasts as long as the workspace.
+// What was built lasts as long as the workspace.
+std::filesystem::path build_program(compiler::Workspace& workspace, const Request& request);
+// Gives the program's exit status.
 int build_and_run(compiler::Workspace& workspace, const Request& request);
 
 }  // namespace anywarp::cli

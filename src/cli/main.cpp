@@ -13,8 +13,8 @@ namespace {
 using namespace compiler;
 
 constexpr int could_not_start = 125;
-constexpr std::array commands = {&run_command,  &check_command,  &profile_command, &cc_command,
-                                 &exec_command, &editor_command, &info_command,    &cache_command};
+constexpr std::array commands = {&run_command,  &debug_command,  &check_command, &profile_command, &cc_command,
+                                 &exec_command, &editor_command, &info_command,  &cache_command};
 
 std::string overview() {
   std::string text = "anywarp runs unmodified CUDA programs, with or without a GPU.\n\nUsage: anywarp COMMAND ...\n\n";
@@ -71,6 +71,7 @@ int main(int count, char** arguments) {
   try {
     Words words(arguments + 1, arguments + count);
     if (fs::path(arguments[0]).filename() == "nvcc") words.insert(words.begin(), "cc");
+    if (fs::path(arguments[0]).filename() == "anywarp-gdb") words.insert(words.begin(), "debug");
     pass_on_signals();
     return anywarp::cli::dispatch(words);
   } catch (const Interrupted& interruption) {

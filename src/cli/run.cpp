@@ -54,6 +54,8 @@ void announce(const std::string& device) {
   if (isatty(STDERR_FILENO)) tell("running on " + device);
 }
 
+bool is_prebuilt(const Input& input) { return input.language == Language::linked && elf::is_executable(input.file); }
+
 fs::path accept_executable(const Request& request) {
   const std::string& file = request.options.inputs[0].file;
   if (request.options.inputs.size() > 1) throw Error("{} is an executable; its arguments go after --", file);
@@ -176,23 +178,23 @@ void confine_to_cpu(Request& request, std::string_view tool) {
   }
 }
 
-int build_and_run(Workspace& workspace, const Request& request) {
+fs::path build_program(Workspace& workspace, const Request& request) {
   const Options& options = request.options;
   if (options.verbose) trace_tools();
   if (options.inputs.empty())
     throw Error("{}",
                 options.cpu_objection.empty() ? "no file to run; try `anywarp run --help`" : options.cpu_objection);
   check_request(options);
+  return is_prebuilt(options.inputs[0]) ? accept_executable(request) : build(workspace, request);
+}
 
-  const auto& [first, language] = options.inputs[0];
-  const bool prebuilt = language == Language::linked && elf::is_executable(first);
-  const fs::path executable = prebuilt ? accept_executable(request) : build(workspace, request);
+int build_and_run(Workspace& workspace, const Request& request) {
+  const fs::path executable = build_program(workspace, request);
+  const Input& first = request.options.inputs[0];
   // Programs look for their data beside argv[0], which is where a build by hand would have put them.
-  const std::string name =
-      prebuilt
-          ? first
-          : (fs::path(first).has_parent_path() ? fs::path(first) : "." / fs::path(first)).replace_extension().string();
-  return run_program(executable, Words{name} + options.run_arguments + request.program_arguments);
+  fs::path name = first.file;
+  if (!is_prebuilt(first)) name = (name.has_parent_path() ? name : "." / name).replace_extension();
+  return run_program(executable, Words{name} + request.options.run_arguments + request.program_arguments);
 }
 
 const Command run_command = {"run", "Build a CUDA program and run it, on the GPU if there is one", run, run_help};

@@ -33,11 +33,14 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void allocated(const Allocation& allocation) = 0;
-  virtual void freed(const Allocation& allocation) = 0;
+  // Whether it would rather find a bad address itself than have it fault.
+  virtual bool tests_accesses() const { return true; }
+
+  virtual void allocated(const Allocation& /*allocation*/) {}
+  virtual void freed(const Allocation& /*allocation*/) {}
 
   // The next launch, transfer or function belongs to this stream.
-  virtual void step_begins(const Stream& stream) = 0;
+  virtual void step_begins(const Stream& /*stream*/) {}
   // Not for a function of the program's.
   virtual void step_ends(bool /*is_overtaken*/) {}
   // Whether an edge of its graph lets the step start before the kernel ahead has ended.
@@ -52,8 +55,8 @@ class Observer {
             .runs_alone = true};
   }
   // `from` is null for a fill.
-  virtual void transfers(const Footprint& to, const Footprint* from) = 0;
-  virtual void calls_library() = 0;
+  virtual void transfers(const Footprint& /*to*/, const Footprint* /*from*/) {}
+  virtual void calls_library() {}
   // While that call runs, for each of its arrays. May throw Failure.
   virtual void library_accesses(const Footprint& /*array*/, bool /*reads*/, bool /*writes*/) {}
   // The step is a function of the program's.
@@ -74,16 +77,16 @@ class Observer {
   // May be null.
   virtual std::shared_ptr<Reference> refers_to(uint64_t /*address*/, Reference::Purpose /*purpose*/) { return nullptr; }
 
-  virtual void recorded(const Stream& stream, const Event& event) = 0;
-  virtual void stream_waits(const Stream& stream, const Event& event) = 0;
-  virtual void host_waited(const Stream& stream) = 0;
-  virtual void host_waited(const Event& event) = 0;
-  virtual void host_waited(const Context& context) = 0;
+  virtual void recorded(const Stream& /*stream*/, const Event& /*event*/) {}
+  virtual void stream_waits(const Stream& /*stream*/, const Event& /*event*/) {}
+  virtual void host_waited(const Stream& /*stream*/) {}
+  virtual void host_waited(const Event& /*event*/) {}
+  virtual void host_waited(const Context& /*context*/) {}
   // The stream's last step is a copy from pageable memory. A GPU's runtime waits only until it has read that memory.
   virtual void host_waited_for_staging(const Stream& stream) { host_waited(stream); }
 
   // From the signal handler, for a fault in the program's own code. True if the access may be tried again.
-  virtual bool host_faulted(uint64_t address, bool is_write, uint64_t instruction) = 0;
+  virtual bool host_faulted(uint64_t /*address*/, bool /*is_write*/, uint64_t /*instruction*/) { return false; }
   // Asked after that. If so, `host_stepped` follows once the instruction has run, where the processor allows it.
   virtual bool wants_host_step() { return false; }
   virtual void host_stepped() {}
@@ -91,5 +94,7 @@ class Observer {
 
 // Set before the first device starts, if at all.
 inline constinit Observer* observer = nullptr;
+
+inline bool are_accesses_tested() { return observer && observer->tests_accesses(); }
 
 }  // namespace anywarp::device

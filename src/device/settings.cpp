@@ -68,8 +68,9 @@ Settings read_settings() {
   const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
   const std::vector<int> visible = visible_devices(list, devices);
   const bool is_checking = !variable("ANYWARP_CHECK").empty();
+  const bool is_debugged = choice("ANYWARP_DEBUG", {"0", "1"}) == 1;
   return {
-      .threads = count("ANYWARP_THREADS", 4096, host::usable_cores()),
+      .threads = is_debugged ? 1 : count("ANYWARP_THREADS", 4096, host::usable_cores()),
       .devices = static_cast<int>(visible.size()),
       .device_serials = visible,
       .installed_devices = devices,
@@ -80,10 +81,12 @@ Settings read_settings() {
               : "",
       .device_bytes = device_bytes(devices),
       .capability = capability(),
-      .engine = EngineChoice{choice("ANYWARP_ENGINE", {"auto", "compiled", "interpreted"})},
+      .engine = is_debugged ? EngineChoice::interpreted
+                            : EngineChoice{choice("ANYWARP_ENGINE", {"auto", "compiled", "interpreted"})},
       .explains = choice("ANYWARP_EXPLAIN", {"0", "1"}) == 1,
       .allows_host_access = choice("ANYWARP_HOST_ACCESS", {"fault", "allow"}) == 1,
       .blocks_launches = variable("CUDA_LAUNCH_BLOCKING") == "1",
+      .is_debugged = is_debugged,
       .findings_file = is_checking ? strdup(std::getenv("ANYWARP_CHECK")) : nullptr,
       .profile_file = variable("ANYWARP_PROFILE").empty() ? nullptr : strdup(std::getenv("ANYWARP_PROFILE")),
       .sampling = Sampling{choice("ANYWARP_PROFILE_SAMPLE", {"auto", "never", "always"})},

@@ -25,6 +25,7 @@ struct Settings {
   bool explains = false;
   bool allows_host_access = false;
   bool blocks_launches = false;
+  bool is_debugged = false;             // Set by `anywarp debug`.
   const char* findings_file = nullptr;  // Set by `anywarp check`.
   const char* profile_file = nullptr;   // These two by `anywarp profile`.
   Sampling sampling = Sampling::automatic;

@@ -67,6 +67,7 @@ struct Stop {
   bool has_worked = false;  // It saw something new, or some lane got somewhere.
   bool is_idle = false;     // It ended in a loop whose rounds seem all alike.
   bool has_polled = false;
+  bool is_held = false;  // A debugger keeps it where it is.
   Arrival arrival;
 };
 

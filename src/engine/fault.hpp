@@ -19,6 +19,7 @@ struct Dim3 {
     const uint64_t row = number / x;
     return {static_cast<uint32_t>(number % x), static_cast<uint32_t>(row % y), static_cast<uint32_t>(row / y)};
   }
+  uint64_t number_of(Dim3 index) const { return (uint64_t{index.z} * y + index.y) * x + index.x; }
   auto operator<=>(const Dim3&) const = default;
 };
 

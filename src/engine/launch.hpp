@@ -96,9 +96,9 @@ struct Launch {
   uint32_t stack_bytes = 1024;  // cudaLimitStackSize
   bool is_cooperative = false;
   bool may_start_early = false, starts_early = false;  // Before the end of the launch ahead of it.
-  bool is_rehearsal = false;  // Only to learn how long it takes: it changes nothing outside its blocks.
+  bool is_rehearsal = false;   // Only to learn how long it takes: it changes nothing outside its blocks.
   bool is_repeatable = false;  // Blocks start with zeros, so that even a read of unwritten memory gives the same.
-  uint64_t id = 0;            // %gridid
+  uint64_t id = 0;             // %gridid
   Services* services = nullptr;
   Surroundings* surroundings = nullptr;
   Overlap* overlap = nullptr;

@@ -18,7 +18,7 @@ constexpr uint32_t slice = 1 << 14, cost_of_polling_turn = 64, rounds_between_ch
 void Turns::reset(const Launch& launch, Dim3 index) {
   const uint32_t threads = launch.block.count();
   block.index = index;
-  block.number = (uint64_t{index.z} * launch.grid.y + index.y) * launch.grid.x + index.x;
+  block.number = launch.grid.number_of(index);
   block.warp_count = (threads + ptx::warp_size - 1) / ptx::warp_size;
   block.live_warps = block.ready_warps = ~WarpMask{0} >> (most_warps - block.warp_count);
   block.live_lanes.fill(ptx::all_lanes);
@@ -43,6 +43,7 @@ Turns::Visit Turns::visit(Runner& runner, const Launch& launch, BlockQueue& queu
     const Round round = give_turns(runner, launch);
     visit.has_worked |= round.has_worked;
     if (block.live_warps == 0) break;
+    if (round.is_held) return {Status::busy, true};
     if (++slice_used_ % rounds_between_checkpoints == 0 || round.has_long_turn) queue.checkpoint();
     if (slice_used_ >= slice || queue.stopped()) {
       slice_used_ = 0;
@@ -63,6 +64,7 @@ Turns::Round Turns::give_turns(Runner& runner, const Launch& launch) {
     const Stop stop = runner.resume(block, warp);
     round.has_worked |= stop.has_worked;
     round.was_idle |= stop.is_idle;
+    round.is_held &= stop.is_held;
     has_polling_turn |= stop.has_polled;
     idle_warps_ = stop.has_worked ? idle_warps_ & ~own : stop.is_idle ? idle_warps_ | own : idle_warps_;
     switch (stop.reason) {

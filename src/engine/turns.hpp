@@ -28,7 +28,7 @@ class Turns {
 
  private:
   struct Round {
-    bool has_worked = false, was_idle = false, has_long_turn = false;
+    bool has_worked = false, was_idle = false, has_long_turn = false, is_held = true;
   };
 
   Round give_turns(Runner& runner, const Launch& launch);

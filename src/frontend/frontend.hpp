@@ -57,6 +57,7 @@ struct Request {
   bool is_relocatable = false;
   bool compiles_fast = false;  // Device code is only inlined and tidied.
   bool for_checking = false;
+  bool for_debugging = false;
   bool for_profiling = false;
 
   // Such a file looks absent. Any thread may ask.

@@ -6,6 +6,7 @@
 #include "interpreter/operations/addresses.hpp"
 #include "interpreter/operations/operations.hpp"
 #include "interpreter/operations/stack.hpp"
+#include "support/puppets.hpp"
 
 namespace anywarp::interpreter {
 namespace {
@@ -143,6 +144,9 @@ void choose_announcements(Code& code, Observer& observer) {
     for (Op& op : routine.ops) {
       if (!op.is_principal) continue;
       op.is_wanted = observer.wants(*routine.function, *op.instruction);
+      const auto& address = op.instruction->address;
+      op.is_waypoint = address && address->offset == 0 && address->base.variable &&
+                       address->base.variable->name == puppets::record_name;
       op.is_announced = op.is_wanted || reaches_memory(op) || op.instruction->kind == Kind::operation ||
                         op.action == Action::rendezvous;
     }

@@ -54,6 +54,7 @@ struct Op {
   bool polls = false;         // It reads what another thread may be about to change, or goes round a loop that does.
   bool is_principal = false;  // Of the operations that one instruction became, this one stands for it.
   bool is_announced = false, is_wanted = false;  // The observer hears of it in some way; by `executing`.
+  bool is_waypoint = false;
   ptx::Space space = ptx::Space::generic;
   uint8_t access_bytes = 0;
   uint32_t result_count = 0, operand_count = 0;  // Results come first, then any address, then sources.

@@ -54,6 +54,13 @@ struct Access : engine::Access {
   bool stores_alike(const Step& step, unsigned lane, unsigned other_lane) const;
 };
 
+// What a warp does at a waypoint, which is where code built for the debugger comes to another line.
+enum class Pace {
+  go_on,
+  give_way,  // It ends its turn, and comes to the same waypoint in the next.
+  hold,      // The same, and if all of a block's warps do, so that other blocks start.
+};
+
 // Any of these may stop the launch by throwing an engine::Fault. Unconditional branches, hints, and instructions that
 // no lane reaches are not reported.
 class Observer {
@@ -64,6 +71,7 @@ class Observer {
   virtual bool wants(const ptx::Function& /*function*/, const ptx::Instruction& /*instruction*/) const { return false; }
 
   // Before an instruction, in this order. Lanes may still have to wait at a barrier or a collective.
+  virtual Pace reaching(const Step& /*waypoint*/) { return Pace::go_on; }
   virtual void following(const Step& /*step*/) {}
   virtual void executing(const Step& /*step*/) {}
   virtual void accessing(const Step& /*step*/, const Access& /*access*/) {}

@@ -5,6 +5,7 @@
 
 #include "check/host/script_lines.hpp"
 #include "check/host/session.hpp"
+#include "debug/debug.hpp"
 #include "device/api_lock.hpp"
 #include "device/error_names.hpp"
 #include "device/health.hpp"
@@ -26,6 +27,7 @@ void initialise(const ThreadState& thread) try {
   device::look_for_devices_again();
   check::host::start();
   profiling::start();
+  debug::start();
   device::device(0);
   has_been_called.store(true, std::memory_order_relaxed);
 } catch (const device::Failure& failure) {

@@ -13,6 +13,7 @@ namespace {
 struct Wrapper {
   int32_t magic, version;
   const void* container;
+  puppets::Table* puppets;
 };
 
 // A child of fork may find the lock held for ever, and can run no kernel anyway.
@@ -27,7 +28,9 @@ void with_lock(Body body) {
 
 ANYWARP_EXPORT Image* __cudaRegisterFatBinary(const Wrapper* wrapper) {
   Image* image = nullptr;
-  with_lock([&] { image = &device::images().emplace_back(Image{.container = wrapper->container}); });
+  with_lock([&] {
+    image = &device::images().emplace_back(Image{.container = wrapper->container, .puppets = wrapper->puppets});
+  });
   return image;
 }
 

@@ -7,6 +7,7 @@
 #include "check/host/finding_copies.hpp"
 #include "check/host/free_watch.hpp"
 #include "check/host/gaps.hpp"
+#include "debug/debug.hpp"
 #include "device/health.hpp"
 #include "device/scheduling/fault_guard.hpp"
 #include "device/scheduling/scheduler.hpp"
@@ -117,10 +118,12 @@ class Session final : public device::Observer {
     return Observer::plans(kernel, launch, parameters);
   }
 
-  std::unique_ptr<engine::Executable> launches(const ptx::Kernel& /*kernel*/,
+  std::unique_ptr<engine::Executable> launches(const ptx::Kernel& kernel,
                                                std::span<const std::byte> /*parameters*/) override {
-    return kernels_.prepare(device_, step_->site.location("launched here"),
-                            [this, step = step_](LaunchSummary summary) { kernel_ended(*step, std::move(summary)); });
+    auto code =
+        kernels_.prepare(device_, step_->site.location("launched here"),
+                         [this, step = step_](LaunchSummary summary) { kernel_ended(*step, std::move(summary)); });
+    return debug::accompany(kernel, std::move(code));
   }
 
   void transfers(const Footprint& to, const Footprint* from) override {
@@ -296,6 +299,7 @@ class Session final : public device::Observer {
     const Lock lock(program_.mutex);
     log_.add(finding);
     copy_finding(finding);
+    debug::stop_in_host(finding);
   }};
   Checker kernels_{program_.sink};
   std::vector<std::unique_ptr<Check>> checks_;

@@ -94,7 +94,8 @@ class CheckedLaunch final : public engine::Executable {
     variant_ = kernel_->variant_for(launch);
     const bool waits_for_code = variant_ && device::settings().engine == device::EngineChoice::compiled;
     if (waits_for_code) variant_->await_outcome();
-    if (launch.clusters().count() > 1 || waits_for_code) trial_.emplace(launch, blocks);
+    if ((launch.clusters().count() > 1 || waits_for_code) && !device::settings().is_debugged)
+      trial_.emplace(launch, blocks);
   }
 
   void take_part(engine::Launch launch, engine::Workspace& workspace, std::unique_lock<std::mutex>& lock) const {

@@ -1,5 +1,6 @@
 #include "check/run/observed_kernel.hpp"
 
+#include "debug/debug.hpp"
 #include "device/settings.hpp"
 #include "interpreter/interpreter.hpp"
 
@@ -38,6 +39,7 @@ bool ObservedKernel::wants(const ptx::Function& function, const ptx::Instruction
   return Worker::wants(watched, instruction, watched.traits_of(function, instruction));
 }
 
+interpreter::Pace ObservedKernel::reaching(const Step& waypoint) { return debug::reaching(waypoint); }
 void ObservedKernel::following(const Step& step) { current_worker->following(step); }
 void ObservedKernel::executing(const Step& step) { current_worker->executing(step); }
 void ObservedKernel::accessing(const Step& step, const interpreter::Access& access) {

@@ -21,6 +21,7 @@ class ObservedKernel final : interpreter::Observer {
 
  private:
   bool wants(const ptx::Function& function, const ptx::Instruction& instruction) const override;
+  interpreter::Pace reaching(const interpreter::Step& waypoint) override;
   void following(const interpreter::Step& step) override;
   void executing(const interpreter::Step& step) override;
   void accessing(const interpreter::Step& step, const interpreter::Access& access) override;

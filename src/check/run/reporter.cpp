@@ -35,11 +35,13 @@ report::Location Reporter::locate(std::span<const engine::Place> calls, std::str
 }
 
 report::Location Reporter::locate(const AccessEvent& event, unsigned lane) const {
+  culprit_.reset();
   const std::string thread = name_thread(event.block.order.number, event.thread_of_piece(lane));
   return locate(event.site, fmt::format("{} by {}", event.verb(), thread));
 }
 
 std::string Reporter::name_thread(uint64_t block, unsigned thread) const {
+  if (!culprit_) culprit_ = {block, thread};
   if (is_triton_kernel(launch_.kernel->entry->name)) return "program " + index_in(launch_.grid, block);
   return fmt::format("thread {} of block {}", index_in(launch_.block, thread), index_in(launch_.grid, block));
 }
@@ -90,11 +92,13 @@ Reporter::Folded& Reporter::fold(const char* what, const Site* first, const Site
   const auto [entry, is_new] = folded_.try_emplace(key_of(what, first, second));
   ++entry->second.unsent;
   if (!is_new) return entry->second;
+  culprit_.reset();
   report::Finding& finding = entry->second.finding = describe();
   add_launch(finding);
   const auto [one, other] = std::ranges::minmax({lines_of(first), lines_of(second)});
   finding.key = fmt::format("{} {} {} {}", what, launch_.kernel->entry->name, one, other);
   if (first && !location_of(first->calls).file.empty()) finding.family = fmt::format("{} {} {}", what, one, other);
+  debug::stop_in_kernel(finding, culprit_);
   finding.count = 0;
   return entry->second;
 }

@@ -6,6 +6,7 @@
 
 #include "check/checker.hpp"
 #include "check/run/event.hpp"
+#include "debug/debug.hpp"
 
 namespace anywarp::check {
 
@@ -29,6 +30,7 @@ class Reporter {
   // "thread (3,0,0) of block (1,0,0)"
   std::string name_thread(uint64_t block, unsigned thread) const;
   std::string name_thread(const Event& event, unsigned lane) const {
+    culprit_.reset();
     return name_thread(event.block.order.number, event.thread(lane));
   }
 
@@ -69,6 +71,8 @@ class Reporter {
   std::map<std::string, uint32_t> numbers_by_lines_;
   std::map<Key, Folded> folded_;
   std::set<const Site*> raced_;
+  // Of the threads that a finding names, the one whose event it is, or else the first.
+  mutable std::optional<debug::Thread> culprit_;
 };
 
 }  // namespace anywarp::check

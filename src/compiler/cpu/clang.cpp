@@ -126,10 +126,12 @@ Words host_pass(const Options& options, Language language) {
 Words device_pass(const Options& options, const Architecture& architecture) {
   const frontend::Arithmetic arithmetic = options.arithmetic();
   Words words = common_options(options, Language::cuda) + device_view(options.host);
-  words += {"--cuda-device-only", "--cuda-gpu-arch=sm_" + architecture.suffix(), "-O2", "-gline-directives-only",
+  words += {"--cuda-device-only", "--cuda-gpu-arch=sm_" + architecture.suffix(), "-O2",
             arithmetic.fuses ? "-ffp-contract=fast" : "-ffp-contract=off",
             // Else passing a variable that only some lanes have set, as to a shuffle, would prove that all have set it.
             "-Xclang", "-no-enable-noundef-analysis"};
+  words += options.for_debugging ? Words{"-g", "-fstandalone-debug", "-Xclang", "-debug-info-kind=standalone"}
+                                 : Words{"-gline-directives-only"};
   if (arithmetic.flushes_subnormals) words += {"-fgpu-flush-denormals-to-zero", "-D__ANYWARP_FLUSH_TO_ZERO__"};
   if (architecture.variant == "a")
     words.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", architecture.capability));

@@ -20,6 +20,7 @@ frontend::Request request_for(const Options& options, const Input& source) {
                             // The profiler is to count what optimised code does.
                             .compiles_fast = options.compiles_fast && !options.for_profiling,
                             .for_checking = options.for_checking,
+                            .for_debugging = options.for_debugging,
                             .for_profiling = options.for_profiling,
                             .is_last = options.inputs.size() == 1};
   if (options.goal == Goal::preprocessed || options.goal == Goal::dependencies)

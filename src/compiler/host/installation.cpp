@@ -66,6 +66,7 @@ fs::path headers() { return prefix() / "share/anywarp/include"; }
 fs::path cccl_headers() { return prefix() / "share/anywarp/cccl"; }
 fs::path kernel_headers() { return prefix() / "share/anywarp/kernels"; }
 fs::path python_startup() { return prefix() / "share/anywarp/python"; }
+fs::path gdb_commands() { return prefix() / "share/anywarp/gdb_commands.py"; }
 fs::path toolkit_stand_in() { return prefix() / "share/anywarp/cuda"; }
 
 std::optional<fs::path> carried_clang_resources() {

@@ -27,6 +27,8 @@ fs::path kernel_headers();
 // For PYTHONPATH: it makes Python adapt PyTorch and the like as they are imported.
 fs::path python_startup();
 
+fs::path gdb_commands();
+
 // A folder laid out as a CUDA toolkit, whose nvcc is anywarp.
 fs::path toolkit_stand_in();
 

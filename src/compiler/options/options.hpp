@@ -73,6 +73,7 @@ struct Options {
   Words run_arguments;
 
   bool for_checking = false;
+  bool for_debugging = false;
   bool for_profiling = false;
   bool verbose = false;
   bool show_version = false;

@@ -86,6 +86,7 @@ void limit_registers(Options& options, Value count) {
 
 // Such code keeps its variables in memory.
 void debug_device(Options& options, Value /*value*/) {
+  options.for_debugging = true;
   options.preprocessor.emplace_back("-D__CUDACC_DEBUG__");
   options.most_registers = 0;
 }

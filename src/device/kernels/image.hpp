@@ -9,11 +9,13 @@
 
 #include "engine/launch.hpp"
 #include "support/container.hpp"
+#include "support/puppets.hpp"
 
 namespace anywarp::device {
 
 struct Image {
   const void* container = nullptr;
+  puppets::Table* puppets = nullptr;  // If it was built with -G.
   // PTX names, by the address that stands for them in host code.
   std::unordered_map<const void*, const char*> kernels, variables;
   engine::AddressRange managed_pages;  // Of its executable or library, if it has __managed__ variables itself.

@@ -38,7 +38,9 @@ class SharedFile : public sharing::File {
   uint64_t bytes_;
 };
 
-int device_view_count() { return settings().devices > 1 && !settings().allows_host_access ? settings().devices : 0; }
+int device_view_count() {
+  return (settings().devices > 1 || settings().is_debugged) && !settings().allows_host_access ? settings().devices : 0;
+}
 
 // The range appears at each of these multiples of the bias.
 std::unique_ptr<SharedFile> share(engine::AddressRange range, int64_t bias, int first_multiple) {
@@ -57,7 +59,9 @@ AddressSpace lay_out(uint64_t base, uint64_t margin, uint64_t arena) {
                      .host_visible = {base + margin + arena, base + margin + 2 * arena},
                      .bias = settings().allows_host_access ? 0 : static_cast<int64_t>(2 * (margin + arena)),
                      .has_device_views = device_view_count() != 0};
-  if (space.has_device_views) space.device_file = share(space.device, space.bias, 1).release();
+  // A debugger can read pages that the program cannot.
+  if (space.has_device_views)
+    space.device_file = share(space.device, space.bias, settings().is_debugged ? 0 : 1).release();
   // A child cannot use the device, and would make our pages copy on write.
   madvise(space.bytes_at(space.device.begin), arena, MADV_DONTFORK);
   if (space.bias != 0) share(space.host_visible, space.bias, 0);
@@ -99,6 +103,20 @@ const AddressSpace& address_space() {
 bool is_hidden_from_host(uint64_t address) {
   const AddressSpace* space = reserved;
   return space && space->bias != 0 && address >= space->device.begin && address < space->device.end;
+}
+
+void show_to_debugger(engine::AddressRange range) {
+  if (!settings().is_debugged || !is_hidden_from_host(range.begin)) return;
+  for (uint64_t page = range.begin / huge_page_bytes * huge_page_bytes; page < range.end; page += huge_page_bytes) {
+    mremap(address_space().bytes_at(page), 0, huge_page_bytes, MREMAP_MAYMOVE | MREMAP_FIXED, pointer(page));
+    mprotect(pointer(page), huge_page_bytes, PROT_NONE);
+  }
+}
+
+bool is_in_margin(uint64_t address) {
+  const AddressSpace& space = address_space();
+  const uint64_t distance = address - space.device.begin, bias = space.bias;
+  return distance < (2 + device_view_count()) * bias && distance % bias >= space.host_visible.end - space.device.begin;
 }
 
 bool mirror_host_pages(engine::AddressRange pages) {

@@ -31,6 +31,11 @@ const AddressSpace& address_space();
 // For signal handlers: false if nothing is reserved yet.
 bool is_hidden_from_host(uint64_t address);
 
+// For device memory that no arena has mapped: lets gdb read it at the program's addresses.
+void show_to_debugger(engine::AddressRange range);
+// Whether it lies between two views.
+bool is_in_margin(uint64_t address);
+
 // Makes the program's own pages appear at their address plus the bias too. False if that place is taken.
 bool mirror_host_pages(engine::AddressRange pages);
 void unmirror_host_pages(engine::AddressRange pages);

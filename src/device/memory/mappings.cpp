@@ -94,7 +94,7 @@ auto whole_mappings(Reservation& reservation, uint64_t address, uint64_t bytes) 
 // As the arena leaves what it has not given out.
 void clear_range(uint64_t address, uint64_t bytes) {
   for (const int viewer : viewers()) {
-    if (mmap(seen_by(viewer, address), bytes, observer ? PROT_READ | PROT_WRITE : PROT_NONE,
+    if (mmap(seen_by(viewer, address), bytes, are_accesses_tested() ? PROT_READ | PROT_WRITE : PROT_NONE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED) {
       fail(cudaErrorMemoryAllocation, "the system refused to unmap {:#x}: {}", address, std::strerror(errno));
     }
@@ -146,7 +146,7 @@ void update_runs(Reservation& reservation, uint64_t changed, uint64_t bytes) {
   reservation.runs = runs;
   for (const int viewer : viewers()) {
     // A checker tests every access itself, but not which device makes it.
-    if (!observer || viewer != any_device) protect_around(reservation, viewer, changed, changed + bytes);
+    if (!are_accesses_tested() || viewer != any_device) protect_around(reservation, viewer, changed, changed + bytes);
   }
 }
 

@@ -26,7 +26,7 @@ std::vector<Arena> make_device_arenas() {
     std::vector<int64_t> views{space.bias};
     if (index != count - 1) views.push_back(space.bias_for(index / 2));
     const uint64_t begin = space.device.begin + index * bytes;
-    arenas.emplace_back(engine::AddressRange{begin, begin + bytes}, std::move(views), observer != nullptr);
+    arenas.emplace_back(engine::AddressRange{begin, begin + bytes}, std::move(views), are_accesses_tested());
   }
   return arenas;
 }
@@ -48,7 +48,7 @@ void check_room(uint64_t bytes, uint64_t used, bool is_pinned) {
 
 Memory::Memory()
     : device_arenas_(make_device_arenas()),
-      host_visible_arena_(address_space().host_visible, host_visible_views(), observer != nullptr),
+      host_visible_arena_(address_space().host_visible, host_visible_views(), are_accesses_tested()),
       device_bytes_(settings().devices) {}
 
 Arena& Memory::device_arena(int device, bool is_for_pools) {
@@ -88,6 +88,7 @@ uint64_t Memory::allocate(Allocation request) {
 
 void Memory::adopt(Allocation allocation) {
   allocation.is_adopted = true;
+  show_to_debugger({allocation.address, allocation.address + allocation.bytes});
   if (observer) observer->allocated(allocation);
   const std::lock_guard lock(mutex_);
   allocations_.emplace(allocation.address, allocation);
@@ -124,7 +125,7 @@ void Memory::release_if_unused(Table::iterator entry) {
   const engine::AddressRange block{allocation.address, allocation.address + allocation.bytes};
   if (allocation.is_exported) sharing::unshare(block, [&](engine::AddressRange page) { return overlaps(page); });
   if (allocation.is_imported)
-    device_arenas_.back().unreserve(sharing::unmap_block(block, observer != nullptr),
+    device_arenas_.back().unreserve(sharing::unmap_block(block, are_accesses_tested()),
                                     sharing::addresses_for(allocation.bytes));
   if (allocation.is_adopted) return;
   arena_of(allocation).release(allocation.address, allocation.bytes);

@@ -184,6 +184,12 @@ void install_fault_handler() {
   }
 }
 
+void leave_as_if_faulting(uint64_t address) {
+  active_guard->address = address;
+  active_guard->has_address = true;
+  siglongjmp(active_guard->exit, 1);
+}
+
 std::optional<MemoryFault> run_guarded(void (*body)(void*), void* argument) {
   const DefaultFloatingPoint modes;
   const FaultsUnblocked unblocked;

@@ -22,6 +22,9 @@ void trust_casts(clang::ASTContext& context, const std::vector<clang::Decl*>& de
 void widen_conversions(clang::ASTContext& context, const std::vector<clang::Decl*>& declarations);
 void hide_device_bodies(const std::vector<clang::FunctionDecl*>& used);  // See trap_device_calls.cpp.
 
+// While the device's code is made.
+void describe_externs(const std::vector<clang::Decl*>& declarations, clang::CodeGenerator& code);
+
 // After the device's code is made.
 void refuse_foreign_letters(clang::Sema& sema, clang::CodeGenerator& code);
 void trap_host_calls(clang::CodeGenerator& code, const std::set<clang::SourceLocation>& callees);

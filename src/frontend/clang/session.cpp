@@ -171,6 +171,8 @@ class Round final : clang::ASTFrontendAction, Unit {
     generator_ = clang::CreateLLVMCodeGen(compiler_, request_.source, context_);
     generator_->Initialize(sema.Context);
     declarations_->replay_to(*generator_);
+    if (request_.for_debugging && compiler_.getLangOpts().CUDAIsDevice)
+      describe_externs(declarations_->all(), *generator_);
     generator_->HandleTranslationUnit(sema.Context);
     if (report_.failure || !compiler_.getLangOpts().CUDA) return;
     if (!compiler_.getLangOpts().CUDAIsDevice) return trap_device_calls(*generator_);
@@ -248,7 +250,7 @@ std::unique_ptr<clang::CompilerInvocation> invocation_of(const Request& request,
   invocation->getDiagnosticOpts().ShowColors = true;
   invocation->getLangOpts().CompilingPCH = request.goal == Goal::precompiled_header;
   invocation->getCodeGenOpts().MainFileName = llvm::sys::path::filename(request.source);
-  invocation->getCodeGenOpts().DiscardValueNames = !request.for_checking;
+  invocation->getCodeGenOpts().DiscardValueNames = !request.for_checking && !request.for_debugging;
   // Else a constant that does not fit is poison before convert_as_hardware sees it.
   if (invocation->getLangOpts().CUDAIsDevice) invocation->getCodeGenOpts().StrictFloatCastOverflow = false;
   invocation->getCodeGenOpts().DisableFree = false;

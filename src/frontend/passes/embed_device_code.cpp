@@ -1,23 +1,30 @@
 // clang has written the code that registers a file's kernels, around a placeholder for their PTX.
 #include <fmt/core.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/ConstantFold.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Linker/Linker.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include "frontend/passes/passes.hpp"
 #include "frontend/passes/pipeline.hpp"
 #include "support/container.hpp"
+#include "support/puppets.hpp"
 #include "support/sizes.hpp"
 
 namespace anywarp::frontend {
 namespace {
 
 void replace_placeholder(llvm::Module& host, const DeviceCode& code) {
-  if (const size_t bytes = std::max(code.ptx.size(), code.checking_ptx.size()); bytes > container::largest_ptx) {
+  if (const size_t bytes = std::max({code.ptx.size(), code.checking_ptx.size(), code.debugging_ptx.size()});
+      bytes > container::largest_ptx) {
     throw std::runtime_error(fmt::format("it gives {} of PTX: the limit is {}, so split it", describe_size(bytes),
                                          describe_size(container::largest_ptx)));
   }
   std::vector<std::pair<container::SectionKind, std::string_view>> sections = {
       {container::SectionKind::optimised_ptx, code.ptx}};
   if (!code.checking_ptx.empty()) sections.emplace_back(container::SectionKind::checking_ptx, code.checking_ptx);
+  if (!code.debugging_ptx.empty()) sections.emplace_back(container::SectionKind::debugging_ptx, code.debugging_ptx);
   for (llvm::GlobalVariable& global : host.globals()) {
     if (global.getSection() == ".nv_fatbin")
       global.replaceInitializer(
@@ -56,6 +63,24 @@ void keep_launches_apart(llvm::Module& host) {
   }
 }
 
+// The table goes in the spare field of what the file registers.
+void add_puppets(llvm::Module& host, const std::string& bitcode) {
+  llvm::GlobalVariable* wrapper = host.getNamedGlobal("__cuda_fatbin_wrapper");
+  if (!wrapper) return;
+  auto added = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "puppets"}, host.getContext()));
+  added->setDataLayout(host.getDataLayout());
+  added->setTargetTriple(host.getTargetTriple());
+  if (llvm::Linker::linkModules(host, std::move(added))) throw std::runtime_error("its puppets for gdb do not link");
+  llvm::GlobalVariable* table = host.getNamedGlobal(puppets::table_name);
+  table->setLinkage(llvm::GlobalValue::InternalLinkage);
+  llvm::appendToCompilerUsed(host, {table});
+  wrapper->setInitializer(llvm::ConstantFoldInsertValueInstruction(wrapper->getInitializer(), table, {3}));
+  // A breakpoint in a kernel must not land in its stub.
+  for (llvm::Function& function : host) {
+    if (function.getName().contains("__device_stub__")) llvm::stripDebugInfo(function);
+  }
+}
+
 }  // namespace
 
 void embed_device_code(llvm::Module& host, const DeviceCode& code) {
@@ -63,6 +88,7 @@ void embed_device_code(llvm::Module& host, const DeviceCode& code) {
   register_first(host);
   keep_launches_apart(host);
   show_device_symbols(host, code);
+  if (!code.puppets.empty()) add_puppets(host, code.puppets);
 }
 
 }  // namespace anywarp::frontend

@@ -34,6 +34,8 @@ void mark_unwritten(llvm::Module& module);
 void drop_needless_marks(llvm::Module& module);
 void copy_parameters(llvm::Module& module);
 void set_locals_apart(llvm::Module& module, class FactFinder& facts);
+// Metadata of a local variable that needs no gaps.
+constexpr const char* never_overrun = "anywarp.never_overrun";
 
 // The list stays good while instructions are replaced.
 template <typename Kind>

@@ -1,5 +1,6 @@
 #include "frontend/passes/pipeline.hpp"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -11,6 +12,7 @@
 #include <mutex>
 
 #include "frontend/passes/facts.hpp"
+#include "frontend/passes/outline.hpp"
 #include "frontend/passes/passes.hpp"
 #include "support/checking_marks.hpp"
 #include "support/container.hpp"
@@ -73,11 +75,17 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const Reques
 }
 
 // Optimisation deletes bugs, so the checker gets code in which only inlining and scalar replacement have been done.
-std::string checking_ptx(llvm::Module& module, const Request& request, FactFinder facts) {
+// The debugger's is the same, with waypoints, and comes with `puppets`.
+std::string checking_ptx(llvm::Module& module, const Request& request, FactFinder facts,
+                         std::string* puppets = nullptr) {
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::None);
   FactFinder::mark_locals(module);
   hide_bad_indices(module);
   mark_pointers(module);
+  if (puppets) {
+    *puppets = make_puppets(module, add_waypoints(module));
+    llvm::stripNonLineTableDebugInfo(module);
+  }
   mark_unwritten(module);
   run_passes(module, *machine, request,
              "function(sroa),always-inline,cgscc(inline,function(sroa)),elim-avail-extern,globaldce");
@@ -145,6 +153,11 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
 
   DeviceCode code;
   const bool is_object = request.goal == Goal::object;
+  if (request.for_debugging) {
+    if (is_object)
+      code.debugging_ptx = checking_ptx(*llvm::CloneModule(module), request, {declarer, {}}, &code.puppets);
+    llvm::stripNonLineTableDebugInfo(module);
+  }
   const auto unoptimised = request.for_checking && is_object ? llvm::CloneModule(module) : nullptr;
   restrict_within_barriers(module);
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::Default);

@@ -22,11 +22,14 @@ void set_locals_apart(llvm::Module& module, FactFinder& facts) {
     const std::string_view prefix = is_padding ? checking_marks::member_prefix : checking_marks::local_prefix;
     facts.add_local(*local, std::string(prefix) + name);
     // nvcc keeps most arrays in registers, so programs cast them to vectors whatever their alignment.
-    const std::string text = fmt::format(
-        "{{ .local .align 16 .b8 {0}before[64]; .local .align {1} .b8 {2}{3}[{4}]; .local .b8 {0}after[256]; "
-        "mov.u64 $0, {2}{3}; cvta.local.u64 $0, $0; }}",
-        checking_marks::gap_prefix, std::max<uint64_t>(16, local->getAlign().value()), prefix, name,
-        module.getDataLayout().getTypeAllocSize(local->getAllocatedType()).getFixedValue());
+    std::string variable =
+        fmt::format(".local .align {} .b8 {}{}[{}];", std::max<uint64_t>(16, local->getAlign().value()), prefix, name,
+                    module.getDataLayout().getTypeAllocSize(local->getAllocatedType()).getFixedValue());
+    if (!local->hasMetadata(never_overrun)) {
+      variable = fmt::format(".local .align 16 .b8 {0}before[64]; {1} .local .b8 {0}after[256];",
+                             checking_marks::gap_prefix, variable);
+    }
+    const std::string text = fmt::format("{{ {} mov.u64 $0, {}{}; cvta.local.u64 $0, $0; }}", variable, prefix, name);
     llvm::IRBuilder<> builder(local);
     replace(local, builder.CreateCall(
                        llvm::InlineAsm::get(llvm::FunctionType::get(local->getType(), false), text, "=l", true)));

@@ -41,6 +41,7 @@ class Turn {
     stop.has_worked = context_.has_worked;
     stop.is_idle = is_idle_;
     stop.has_polled = has_polled_;
+    stop.is_held = is_held_;
     return stop;
   }
 
@@ -77,8 +78,10 @@ class Turn {
     const Op* op = group.op;
     while (op < stop) {
       const LaneMask active = lanes & (*reinterpret_cast<const LaneMask*>(registers + op->guard) ^ op->guard_flip);
-      if (is_watched && (warp_.is_followed ? op->is_principal : op->is_announced))
+      if (is_watched && (warp_.is_followed ? op->is_principal : op->is_announced)) {
+        if (op->is_waypoint && pauses_at(*op, lanes)) break;
         announce(*op, context, lanes, active);
+      }
       if (is_watched && context.block->examination().is_on) context.steering.trace(*op, frame, lanes, active);
       if (active == 0) [[unlikely]] {
         ++op;
@@ -113,6 +116,16 @@ class Turn {
       }
     }
     make_ready(warp_, {op, &frame, lanes});
+  }
+
+  bool pauses_at(const Op& waypoint, LaneMask lanes) {
+    context_.op = &waypoint;
+    const Pace pace = context_.code->observer->reaching(step_of(waypoint, context_, lanes, lanes));
+    if (pace == Pace::go_on) return false;
+    is_held_ = pace == Pace::hold;
+    context_.has_worked = true;
+    work_left_ = 0;
+    return true;
   }
 
   void leave(const Group& group) {
@@ -160,7 +173,7 @@ class Turn {
   Context& context_;
   Warp& warp_;
   int32_t work_left_ = turn_length;
-  bool is_idle_ = false, has_polled_ = false;
+  bool is_idle_ = false, has_polled_ = false, is_held_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,320 @@
+"""gdb's `cuda` commands. Breakpoints, steps and variables need none of this: see support/puppets.hpp."""
+
+import itertools
+import math
+import re
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import gdb
+
+Index = tuple[int, ...]
+
+# As in mailbox.hpp.
+FIELDS = {
+    "launches_under_way": 1,
+    "is_at_host_finding": 1,
+    "block_size": 3,
+    "grid_size": 3,
+    "focus": 2,
+    "request": 1,
+    "wanted": 2,
+    "answer": 1,
+    "rows": 2,
+    "filters": 1,
+}
+OFFSETS = dict(zip(FIELDS, itertools.accumulate(FIELDS.values(), initial=0), strict=False))
+Request = IntEnum("Request", "FOCUS LIST INTERRUPT")
+Answer = IntEnum("Answer", "DONE ENDED MISSED TOO_LATE")
+STATES = ("ready", "at a barrier", "not started", "ended")
+ROW_WORDS, MOST_FILTERS, ANY = 5, 256, 2**64 - 1
+WARP_SIZE = 32
+
+
+class Thread(NamedTuple):
+    block: int
+    number: int
+
+
+def read_words(address: int, count: int) -> tuple[int, ...]:
+    return struct.unpack(f"{count}Q", gdb.selected_inferior().read_memory(address, 8 * count))
+
+
+def address_of(field: str) -> int:
+    return int(gdb.parse_and_eval("(unsigned long)&anywarp_mailbox")) + 8 * OFFSETS[field]
+
+
+def read(field: str) -> tuple[int, ...]:
+    return read_words(address_of(field), FIELDS[field])
+
+
+def write(field: str, *words: int) -> None:
+    gdb.selected_inferior().write_memory(address_of(field), struct.pack(f"{len(words)}Q", *words))
+
+
+def index_of(number: int, size: Index) -> Index:
+    return number % size[0], number // size[0] % size[1], number // size[0] // size[1]
+
+
+def number_of(index: Index, size: Index) -> int:
+    return (index[2] * size[1] + index[1]) * size[0] + index[0]
+
+
+def spell(number: int, size: str) -> str:
+    return "({},{},{})".format(*index_of(number, read(size)))
+
+
+def name(thread: Thread) -> str:
+    return f"thread {spell(thread.number, 'block_size')} of block {spell(thread.block, 'grid_size')}"
+
+
+def frames() -> Iterator[Any]:
+    frame = gdb.newest_frame() if gdb.selected_thread() else None
+    while frame:
+        yield frame
+        frame = frame.older()
+
+
+def is_in_kernel() -> bool:
+    if gdb.selected_thread() is None:
+        return False
+    return bool(gdb.execute(f"info symbol {gdb.newest_frame().pc()}", to_string=True).startswith("__anywarp_puppet."))
+
+
+def focus() -> Thread:
+    if not is_in_kernel():
+        raise gdb.GdbError("The program is not stopped in a kernel.")
+    return Thread(*read("focus"))
+
+
+class Session:
+    is_asking = False
+    announced: Thread | None = None
+
+
+def ask(request: Request, wanted: Thread | None = None) -> int:
+    """Lets the program go on for as long as the runtime needs to answer."""
+    write("request", request, *(wanted or (0, 0)), 0)
+    Session.is_asking = True
+    try:
+        output = gdb.execute("continue", to_string=True)
+    finally:
+        Session.is_asking = False
+    if not is_in_kernel() or not read("answer")[0]:
+        raise gdb.GdbError(f"{output}The program stopped before that thread came.".lstrip())
+    return read("answer")[0]
+
+
+@contextmanager
+def place_kept() -> Iterator[int]:
+    """Gives the number of the selected frame's callers."""
+    thread, level = focus(), gdb.selected_frame().level()
+    try:
+        yield len(list(frames())) - 1 - level
+    finally:
+        if is_in_kernel() and focus() != thread:
+            ask(Request.FOCUS, thread)
+        if is_in_kernel():
+            list(frames())[level].select()
+
+
+def announce() -> None:
+    Session.announced = focus()
+    print(f"[In {name(Session.announced)}]")
+
+
+def parse_index(text: str, present: int, size: Index, noun: str) -> int:
+    given = [int(part) for part in re.findall(r"\d+", text)]
+    index = (*given, *index_of(present, size)[len(given) :])
+    if any(each >= extent for each, extent in zip(index, size, strict=True)):
+        raise gdb.GdbError("There is no {} ({},{},{}): the launch has ({},{},{}).".format(noun, *index, *size))
+    return number_of(index, size)
+
+
+def parse_thread(text: str) -> Thread:
+    choice = r"(block|thread|warp|lane)\s*(\(?\s*\d+(?:\s*,\s*\d+){0,2}\s*\)?)?\s*"
+    if not re.fullmatch(f"(?:{choice})+", text):
+        raise gdb.GdbError("Write, for example: cuda thread 5, cuda block 2,1 thread (0,3), or cuda warp 1 lane 7.")
+    block, number = focus()
+    warps = -(-math.prod(read("block_size")) // WARP_SIZE)
+    for noun, index in re.findall(choice, text):
+        if noun == "block":
+            block = parse_index(index, block, read("grid_size"), noun)
+        elif noun == "thread":
+            number = parse_index(index, number, read("block_size"), noun)
+        elif noun == "warp":
+            number = parse_index(index, number // WARP_SIZE, (warps, 1, 1), noun) * WARP_SIZE + number % WARP_SIZE
+        else:
+            number += parse_index(index, number % WARP_SIZE, (WARP_SIZE, 1, 1), noun) - number % WARP_SIZE
+    if number >= math.prod(read("block_size")):
+        raise gdb.GdbError("That warp has no such lane.")
+    return Thread(block, number)
+
+
+def change_focus(text: str) -> None:
+    wanted = parse_thread(text)
+    answer = Answer.DONE if wanted == focus() else ask(Request.FOCUS, wanted)
+    if answer == Answer.ENDED:
+        raise gdb.GdbError(f"The {name(wanted)} has ended. Blocks run in order: stop earlier, and `run` again.")
+    if answer == Answer.TOO_LATE:
+        raise gdb.GdbError(f"The kernel has failed, and the {name(wanted)} runs no more.")
+    if answer == Answer.MISSED:
+        print("That thread came to its end without passing this line.")
+    announce()
+    gdb.execute("frame")
+
+
+def runs_of(values: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    for value, run in itertools.groupby(enumerate(values), lambda numbered: numbered[1]):
+        numbers = [number for number, _ in run]
+        yield numbers[0], numbers[-1], value
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def span(first: int, last: int, size: str) -> str:
+    return spell(first, size) + (f" to {spell(last, size)}" if last != first else "")
+
+
+def print_across_warp(expression: str) -> None:
+    block, number = focus()
+    first, function = number - number % WARP_SIZE, gdb.selected_frame().name()
+    gdb.parse_and_eval(f"sizeof({expression})")  # A slip is reported once.
+
+    def value_in(thread: Thread, callers: int) -> str:
+        if ask(Request.FOCUS, thread) != Answer.DONE:
+            return "<ended>"
+        calls = list(frames())[::-1]
+        if callers >= len(calls) or calls[callers].name() != function:
+            return f"<not in {function}>"
+        calls[callers].select()
+        try:
+            return str(gdb.parse_and_eval(expression))
+        except gdb.error as error:
+            return f"<{error}>"
+
+    with place_kept() as callers:
+        numbers = range(first, min(first + WARP_SIZE, math.prod(read("block_size"))))
+        values = [value_in(Thread(block, each), callers) for each in numbers]
+    rows = [
+        ("*" if first + low <= number <= first + high else "", span(first + low, first + high, "block_size"), value)
+        for low, high, value in runs_of(values)
+    ]
+    print_table([("", "Thread", expression), *rows])
+
+
+def list_threads() -> None:
+    with place_kept():
+        ask(Request.LIST)
+    address, count = read("rows")
+    own, table = focus(), [("", "Block", "Threads", "Count", "State", "Line")]
+    for block, first, threads, state, stub in (
+        read_words(address + 8 * ROW_WORDS * row, ROW_WORDS) for row in range(count)
+    ):
+        place = gdb.find_pc_line(stub)
+        table.append(
+            (
+                "*" if block == own.block and first <= own.number < first + threads else "",
+                spell(block, "grid_size"),
+                span(first, first + threads - 1, "block_size"),
+                str(threads),
+                STATES[state],
+                f"{place.symtab.filename}:{place.line}" if place.symtab else "",
+            )
+        )
+    print_table(table)
+    print(f"The grid has {math.prod(read('grid_size'))} blocks. Those not listed have ended, or have yet to start.")
+
+
+class Cuda(gdb.Command):  # type: ignore[misc]
+    """Go to another thread of the kernel, or print across a warp.
+
+    cuda thread X[,Y[,Z]]   These may be combined, and without a number they show where you are.
+    cuda block X[,Y[,Z]]    A thread that has not started is run as far as the present line.
+    cuda warp N, cuda lane N
+    cuda print EXPRESSION   Its value in each thread of this warp."""
+
+    def invoke(self, text: str, from_terminal: bool) -> None:
+        self.dont_repeat()
+        word, _, rest = text.strip().partition(" ")
+        if word in ("print", "p") and rest:
+            print_across_warp(rest.strip())
+        else:
+            change_focus(text.strip() or "thread")
+
+
+class InfoCuda(gdb.Command):  # type: ignore[misc]
+    """info cuda threads: where each thread of the kernel is."""
+
+    def invoke(self, text: str, from_terminal: bool) -> None:
+        if text.strip() != "threads":
+            raise gdb.GdbError("Write: info cuda threads.")
+        list_threads()
+
+
+def required_indices(condition: str | None) -> list[int]:
+    """What threadIdx and blockIdx must be for the condition to hold, as far as its spelling shows."""
+    required = [ANY] * 6
+    terms = (condition or "").split("&&")
+    if re.search(r"\|\||[?,\"']|(?<![=!<>])=(?!=)|\+\+|--", condition or "") or any(
+        t.count("(") != t.count(")") for t in terms
+    ):
+        return required
+    for term in terms:
+        if found := re.fullmatch(r"[(\s]*(thread|block)Idx\.([xyz])\s*==\s*(0|[1-9]\d{0,9})[)\s]*", term):
+            required[3 * (found[1] == "block") + "xyz".index(found[2])] = int(found[3])
+    return required
+
+
+def send_filters(_: object = None) -> None:
+    """Asking gdb costs each thread as much as a thousand lines do."""
+    filters = [
+        (location.address, *required_indices(point.condition))
+        for point in gdb.breakpoints()
+        for location in getattr(point, "locations", ())
+        if location.address
+    ]
+    if len(filters) > MOST_FILTERS:
+        filters = []
+    with suppress(gdb.error):  # The runtime may not be loaded yet.
+        write("filters", len(filters), *itertools.chain(*filters))
+
+
+def show_host_finding() -> None:
+    for frame in frames():
+        if frame.find_sal().symtab and not gdb.solib_name(frame.pc()):
+            frame.select()
+            gdb.execute("frame")
+            return
+
+
+def after_stop(event: Any) -> None:
+    if Session.is_asking:
+        return
+    if is_in_kernel():
+        if isinstance(event, gdb.BreakpointEvent) or focus() != Session.announced:
+            announce()
+        return
+    Session.announced = None
+    signal = getattr(event, "stop_signal", None)
+    if signal == "SIGTRAP" and read("is_at_host_finding")[0]:
+        show_host_finding()
+    if signal == "SIGINT" and read("launches_under_way")[0]:
+        write("request", Request.INTERRUPT)
+        gdb.post_event(lambda: gdb.execute("continue"))
+
+
+Cuda("cuda", gdb.COMMAND_RUNNING, gdb.COMPLETE_EXPRESSION)
+InfoCuda("info cuda", gdb.COMMAND_STATUS)
+gdb.events.stop.connect(after_stop)
+for source in ("new_objfile", "breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
+    getattr(gdb.events, source).connect(send_filters)
+gdb.execute("set print thread-events off")
+gdb.execute("set unwindonsignal on")
