@@ -19,6 +19,7 @@ void start();
 // The rest is for the checker. This gives code for one launch, whose observer must pass on its waypoints.
 std::unique_ptr<engine::Executable> accompany(const ptx::Kernel& kernel, std::unique_ptr<engine::Executable> code);
 interpreter::Pace reaching(const interpreter::Step& waypoint);
+void step_ends();
 
 // Each finding stops the program once: in a thread of the kernel, or else in the host's call.
 void stop_in_kernel(const report::Finding& finding, std::optional<Thread> culprit);

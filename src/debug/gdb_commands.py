@@ -4,8 +4,8 @@ import itertools
 import math
 import re
 import struct
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -16,7 +16,6 @@ Index = tuple[int, ...]
 # As in mailbox.hpp.
 FIELDS = {
     "launches_under_way": 1,
-    "is_at_host_finding": 1,
     "block_size": 3,
     "grid_size": 3,
     "focus": 2,
@@ -28,7 +27,7 @@ FIELDS = {
 }
 OFFSETS = dict(zip(FIELDS, itertools.accumulate(FIELDS.values(), initial=0), strict=False))
 Request = IntEnum("Request", "FOCUS LIST INTERRUPT")
-Answer = IntEnum("Answer", "DONE ENDED MISSED TOO_LATE")
+Answer = IntEnum("Answer", "DONE ENDED MISSED TOO_LATE STOP_IN_HOST", start=0)
 STATES = ("ready", "at a barrier", "not started", "ended")
 ROW_WORDS, MOST_FILTERS, ANY = 5, 256, 2**64 - 1
 WARP_SIZE = 32
@@ -37,6 +36,10 @@ WARP_SIZE = 32
 class Thread(NamedTuple):
     block: int
     number: int
+
+
+# Yields requests, and is sent the answers.
+Dialogue = Generator[tuple[Request, Thread], int, None]
 
 
 def read_words(address: int, count: int) -> tuple[int, ...]:
@@ -78,10 +81,12 @@ def frames() -> Iterator[Any]:
         frame = frame.older()
 
 
+def is_puppet(frame: Any) -> bool:
+    return bool(gdb.execute(f"info symbol {frame.pc()}", to_string=True).startswith("__anywarp_puppet."))
+
+
 def is_in_kernel() -> bool:
-    if gdb.selected_thread() is None:
-        return False
-    return bool(gdb.execute(f"info symbol {gdb.newest_frame().pc()}", to_string=True).startswith("__anywarp_puppet."))
+    return gdb.selected_thread() is not None and is_puppet(gdb.newest_frame())
 
 
 def focus() -> Thread:
@@ -91,34 +96,65 @@ def focus() -> Thread:
 
 
 class Session:
-    is_asking = False
+    bell: Any = None
+    dialogue: Dialogue | None = None  # It is waiting for the runtime to ring.
+    landing: Any = None  # The breakpoint that ends one.
     announced: Thread | None = None
 
 
-def ask(request: Request, wanted: Thread | None = None) -> int:
-    """Lets the program go on for as long as the runtime needs to answer."""
-    write("request", request, *(wanted or (0, 0)), 0)
-    Session.is_asking = True
-    try:
-        output = gdb.execute("continue", to_string=True)
-    finally:
-        Session.is_asking = False
-    if not is_in_kernel() or not read("answer")[0]:
-        raise gdb.GdbError(f"{output}The program stopped before that thread came.".lstrip())
-    return read("answer")[0]
+class Bell(gdb.Breakpoint):  # type: ignore[misc]
+    def stop(self) -> bool:
+        answer = read("answer")[0]
+        if answer == Answer.STOP_IN_HOST:
+            own = (frame for frame in frames() if frame.find_sal().symtab and not gdb.solib_name(frame.pc()))
+            if frame := next((frame for frame in own if not frame.name().startswith(("cuda", "_"))), None):
+                stop_at(frame, temporary=True)
+        elif Session.dialogue:
+            try:
+                send(*Session.dialogue.send(answer))
+            except StopIteration:
+                Session.dialogue = None
+                Session.landing = stop_at(next(filter(is_puppet, frames())), internal=True)
+                Session.landing.silent = True
+        return False
 
 
-@contextmanager
-def place_kept() -> Iterator[int]:
-    """Gives the number of the selected frame's callers."""
+def stop_at(frame: Any, **kind: bool) -> Any:
+    """When the calls inside it have returned."""
+    place = f"*{frame.pc():#x}"
+    if any(point.location == place and point.temporary for point in gdb.breakpoints()):
+        return None
+    return gdb.Breakpoint(place, **kind)
+
+
+def send(request: Request, wanted: Thread) -> None:
+    write("request", request, *wanted)
+
+
+def conduct(dialogue: Dialogue) -> None:
+    """Lets the program go on for as long as the runtime needs to answer all its requests."""
     thread, level = focus(), gdb.selected_frame().level()
+    send(*next(dialogue))
+    Session.dialogue = dialogue
     try:
-        yield len(list(frames())) - 1 - level
+        gdb.execute("continue", to_string=True)
     finally:
-        if is_in_kernel() and focus() != thread:
-            ask(Request.FOCUS, thread)
-        if is_in_kernel():
-            list(frames())[level].select()
+        is_cut_short, Session.dialogue = Session.dialogue is not None, None
+        if Session.landing:
+            Session.landing.delete()
+            Session.landing = None
+    if is_cut_short:
+        raise gdb.GdbError("The program stopped before that thread came.")
+    if focus() == thread:
+        list(frames())[level].select()
+
+
+def ask(request: Request, wanted: Thread) -> int:
+    def dialogue() -> Dialogue:
+        yield request, wanted
+
+    conduct(dialogue())
+    return read("answer")[0]
 
 
 def announce() -> None:
@@ -183,26 +219,33 @@ def span(first: int, last: int, size: str) -> str:
     return spell(first, size) + (f" to {spell(last, size)}" if last != first else "")
 
 
+def value_in(function: str, callers: int, expression: str) -> str:
+    calls = list(filter(is_puppet, frames()))[::-1]
+    if callers >= len(calls) or calls[callers].name() != function:
+        return f"<not in {function}>"
+    calls[callers].select()
+    try:
+        return str(gdb.parse_and_eval(expression))
+    except gdb.error as error:
+        return f"<{error}>"
+    finally:
+        gdb.newest_frame().select()
+
+
 def print_across_warp(expression: str) -> None:
     block, number = focus()
-    first, function = number - number % WARP_SIZE, gdb.selected_frame().name()
-    gdb.parse_and_eval(f"sizeof({expression})")  # A slip is reported once.
+    first, frame = number - number % WARP_SIZE, gdb.selected_frame()
+    function, callers = frame.name(), len(list(frames())) - 1 - frame.level()
+    gdb.execute(f"whatis {expression}", to_string=True)  # A slip is reported once.
+    values = []
 
-    def value_in(thread: Thread, callers: int) -> str:
-        if ask(Request.FOCUS, thread) != Answer.DONE:
-            return "<ended>"
-        calls = list(frames())[::-1]
-        if callers >= len(calls) or calls[callers].name() != function:
-            return f"<not in {function}>"
-        calls[callers].select()
-        try:
-            return str(gdb.parse_and_eval(expression))
-        except gdb.error as error:
-            return f"<{error}>"
+    def tour() -> Dialogue:
+        for each in range(first, min(first + WARP_SIZE, math.prod(read("block_size")))):
+            answer = yield Request.FOCUS, Thread(block, each)
+            values.append(value_in(function, callers, expression) if answer == Answer.DONE else "<ended>")
+        yield Request.FOCUS, Thread(block, number)
 
-    with place_kept() as callers:
-        numbers = range(first, min(first + WARP_SIZE, math.prod(read("block_size"))))
-        values = [value_in(Thread(block, each), callers) for each in numbers]
+    conduct(tour())
     rows = [
         ("*" if first + low <= number <= first + high else "", span(first + low, first + high, "block_size"), value)
         for low, high, value in runs_of(values)
@@ -211,8 +254,7 @@ def print_across_warp(expression: str) -> None:
 
 
 def list_threads() -> None:
-    with place_kept():
-        ask(Request.LIST)
+    ask(Request.LIST, focus())
     address, count = read("rows")
     own, table = focus(), [("", "Block", "Threads", "Count", "State", "Line")]
     for block, first, threads, state, stub in (
@@ -287,34 +329,35 @@ def send_filters(_: object = None) -> None:
         write("filters", len(filters), *itertools.chain(*filters))
 
 
-def show_host_finding() -> None:
-    for frame in frames():
-        if frame.find_sal().symtab and not gdb.solib_name(frame.pc()):
-            frame.select()
-            gdb.execute("frame")
-            return
-
-
 def after_stop(event: Any) -> None:
-    if Session.is_asking:
+    if Session.landing:
         return
-    if is_in_kernel():
-        if isinstance(event, gdb.BreakpointEvent) or focus() != Session.announced:
-            announce()
-        return
-    Session.announced = None
-    signal = getattr(event, "stop_signal", None)
-    if signal == "SIGTRAP" and read("is_at_host_finding")[0]:
-        show_host_finding()
-    if signal == "SIGINT" and read("launches_under_way")[0]:
+    if not is_in_kernel():
+        Session.announced = None
+        if getattr(event, "stop_signal", None) == "SIGINT":
+            go_on_to_kernel()
+    elif isinstance(event, gdb.BreakpointEvent) or focus() != Session.announced:
+        announce()
+
+
+def go_on_to_kernel() -> None:
+    """An interrupt comes in the midst of the interpreter."""
+    if Session.bell and read("launches_under_way")[0]:
         write("request", Request.INTERRUPT)
-        gdb.post_event(lambda: gdb.execute("continue"))
+        gdb.execute("continue")
+
+
+def after_loading(event: Any) -> None:
+    if not Session.bell and "libanywarp_runtime" in (event.new_objfile.filename or ""):
+        Session.bell = Bell("anywarp_rings", internal=True)
+    send_filters()
 
 
 Cuda("cuda", gdb.COMMAND_RUNNING, gdb.COMPLETE_EXPRESSION)
 InfoCuda("info cuda", gdb.COMMAND_STATUS)
 gdb.events.stop.connect(after_stop)
-for source in ("new_objfile", "breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
+gdb.events.new_objfile.connect(after_loading)
+for source in ("breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
     getattr(gdb.events, source).connect(send_filters)
 gdb.execute("set print thread-events off")
 gdb.execute("set unwindonsignal on")

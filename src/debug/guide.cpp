@@ -1,9 +1,6 @@
 #include "debug/guide.hpp"
 
-#include <fmt/core.h>
-
 #include "debug/mirror.hpp"
-#include "device/failure.hpp"
 #include "interpreter/state.hpp"
 
 namespace anywarp::debug {
@@ -56,7 +53,7 @@ Pace Guide::reaching(const Step& waypoint) {
   const Position& position = positions_.arrive(block, waypoint);
   if (mailbox.request == Request::interrupt) {
     mailbox.request = Request::none;
-    answer(latest_thread_, Answer::done);
+    show(latest_thread_, Stage::Entrance::trap);
   }
   if (search_ && !search_->is_stepping && !search_->goal && search_->thread.block == block.number)
     answer(search_->thread.number, Answer::done);
@@ -84,7 +81,7 @@ void Guide::leave(const Step& waypoint) {
   Positions::leave(*block_, waypoint);
   if (is_sought && !ends && search_->is_stepping) return heed_user(thread);
   if (!ends || (sought_lane(waypoint) & waypoint.active) == 0) return;
-  if (search_->is_stepping) device::say("the thread has ended, and the program goes on");
+  if (search_->is_stepping) owes_stop = true;
   search_.reset();
 }
 
@@ -166,7 +163,7 @@ void Guide::show(unsigned thread, Stage::Entrance entrance) {
 
 void Guide::answer(unsigned thread, Answer answer) {
   mailbox.answer = answer;
-  show(thread, Stage::Entrance::trap);
+  show(thread, Stage::Entrance::ring);
 }
 
 void Guide::heed_user(unsigned thread) {

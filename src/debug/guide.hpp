@@ -11,6 +11,9 @@
 
 namespace anywarp::debug {
 
+// A kernel had no line to stop at, such as after a thread's last. So the host stops, when its launch returns.
+inline std::atomic<bool> owes_stop = false;
+
 class Guide {
  public:
   Guide(const engine::Launch& launch, const Tables& tables) : launch_(launch), tables_(tables) {}

@@ -7,15 +7,16 @@
 
 namespace anywarp::debug {
 
-// To be carried out as soon as the program goes on. It then stops again.
+// To be carried out as soon as the program goes on. It then rings.
 enum class Request : uint64_t { none, focus, list, interrupt };
 
+// Why the runtime rings.
 enum class Answer : uint64_t {
-  none,
   done,
-  ended,    // The thread has.
-  missed,   // It is in focus, but at its end: it never came to the line.
-  too_late  // The launch has failed, and runs no more.
+  ended,        // The thread has.
+  missed,       // It is in focus, but at its end: it never came to the line.
+  too_late,     // The launch has failed, and runs no more.
+  stop_in_host  // Unasked: gdb is to stop when this call returns to the program.
 };
 
 // Neighbouring threads at one place.
@@ -38,7 +39,6 @@ struct Filter {
 
 struct Mailbox {
   uint64_t launches_under_way;
-  uint64_t is_at_host_finding;
   std::array<uint64_t, 3> block_size, grid_size;
   Thread focus;
 
@@ -53,5 +53,8 @@ struct Mailbox {
 };
 
 extern "C" [[gnu::visibility("default")]] Mailbox anywarp_mailbox;
+
+// gdb has a breakpoint of its own here.
+extern "C" [[gnu::visibility("default")]] void anywarp_rings();
 
 }  // namespace anywarp::debug

@@ -2,7 +2,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <unordered_set>
 
 #include "debug/guide.hpp"
@@ -19,6 +18,8 @@ namespace anywarp::debug {
 
 Mailbox anywarp_mailbox;
 
+[[gnu::noinline]] void anywarp_rings() { asm volatile("" ::: "memory"); }
+
 namespace {
 
 thread_local Guide* current_guide = nullptr;
@@ -28,9 +29,14 @@ bool is_first_time(const std::string& key) {
   return seen.insert(key).second;
 }
 
+void stop_on_return() {
+  anywarp_mailbox.answer = Answer::stop_in_host;
+  anywarp_rings();
+}
+
 void stop_at_fault(const std::string& description, std::optional<Thread> culprit) {
   device::say("a kernel has failed: " + description);
-  if (!current_guide->stop(culprit, true)) raise(SIGTRAP);
+  if (!current_guide->stop(culprit, true)) owes_stop = true;
 }
 
 class DebuggedLaunch final : public engine::Executable {
@@ -127,6 +133,7 @@ class DebugSession final : public device::Observer {
     return accompany(kernel, std::make_unique<ProbedKernel>(kernel));
   }
 
+  void step_ends(bool /*is_overtaken*/) override { debug::step_ends(); }
   bool tests_accesses() const override { return false; }
 };
 
@@ -155,14 +162,15 @@ std::unique_ptr<engine::Executable> accompany(const ptx::Kernel& kernel, std::un
 interpreter::Pace reaching(const interpreter::Step& waypoint) { return current_guide->reaching(waypoint); }
 
 void stop_in_kernel(const report::Finding& finding, std::optional<Thread> culprit) {
-  if (tell_finding(finding) && !current_guide->stop(culprit, false)) raise(SIGTRAP);
+  if (tell_finding(finding) && !current_guide->stop(culprit, false)) owes_stop = true;
 }
 
 void stop_in_host(const report::Finding& finding) {
-  if (!tell_finding(finding)) return;
-  anywarp_mailbox.is_at_host_finding = 1;
-  raise(SIGTRAP);
-  anywarp_mailbox.is_at_host_finding = 0;
+  if (tell_finding(finding)) stop_on_return();
+}
+
+void step_ends() {
+  if (owes_stop.exchange(false)) stop_on_return();
 }
 
 }  // namespace anywarp::debug

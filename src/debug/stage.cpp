@@ -41,6 +41,7 @@ puppets::Move Stage::advance() {
   if (stage.moves_.empty()) swapcontext(&stage.own_, &stage.interpreters_);
   const puppets::Move move = stage.moves_.front();
   stage.moves_.pop_front();
+  if (stage.moves_.empty() && std::exchange(stage.is_to_ring_, false)) anywarp_rings();
   return move;
 }
 
@@ -63,7 +64,9 @@ void Stage::begin(const Position& position, uint64_t stack, Entrance entrance) {
   std::vector<const Position*> callers;
   for (const Position* each = position.caller; each; each = each->caller) callers.push_back(each);
   for (const Position* caller : std::views::reverse(callers)) add_call(*caller, stub::asks);
-  add_call(position, entrance == Entrance::trap ? stub::traps : 0);
+  is_to_ring_ = entrance == Entrance::ring;
+  add_call(position, is_to_ring_ ? stub::asks : entrance == Entrance::trap ? stub::traps : 0);
+  if (is_to_ring_) moves_.push_back({position.stub + stub::asks, 0});
 
   if (!memory_) memory_ = std::make_unique_for_overwrite<std::byte[]>(stage_bytes);
   getcontext(&own_);

@@ -14,6 +14,7 @@ class Stage {
   enum class Entrance {
     line,  // gdb stops there if it has a breakpoint, or is stepping.
     trap,  // It stops in any case.
+    ring,  // gdb_commands.py decides.
   };
 
   static void connect(puppets::Table& table);
@@ -37,6 +38,7 @@ class Stage {
   std::vector<const Position*> calls_;  // The kernel first.
   uint64_t stack_ = 0;
   std::deque<puppets::Move> moves_;
+  bool is_to_ring_ = false;
   ucontext_t own_{}, interpreters_{};
   std::unique_ptr<std::byte[]> memory_;
 };

@@ -91,6 +91,7 @@ class Session final : public device::Observer {
   }
 
   void step_ends(bool is_overtaken) override {
+    debug::step_ends();
     const Lock lock(program_.mutex);
     if (!step_) return;
     // It may have heard of steps beside it, through the kernel that waits.
