@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import os
 import re
 import struct
 from collections.abc import Generator, Iterator, Sequence
@@ -347,6 +348,11 @@ def go_on_to_kernel() -> None:
         gdb.execute("continue")
 
 
+def after_writing(event: Any) -> None:
+    if is_in_kernel() and not address_of("launches_under_way") <= event.address <= address_of("filters"):
+        print("warning: with --check, a kernel does not see changes to its local numbers and pointers")
+
+
 def after_loading(event: Any) -> None:
     if not Session.bell and "libanywarp_runtime" in (event.new_objfile.filename or ""):
         Session.bell = Bell("anywarp_rings", internal=True)
@@ -356,6 +362,8 @@ def after_loading(event: Any) -> None:
 Cuda("cuda", gdb.COMMAND_RUNNING, gdb.COMPLETE_EXPRESSION)
 InfoCuda("info cuda", gdb.COMMAND_STATUS)
 gdb.events.stop.connect(after_stop)
+if "ANYWARP_CHECK" in os.environ:
+    gdb.events.memory_changed.connect(after_writing)
 gdb.events.new_objfile.connect(after_loading)
 for source in ("breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
     getattr(gdb.events, source).connect(send_filters)

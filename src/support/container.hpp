@@ -23,7 +23,7 @@ struct Header {
   uint32_t section_count;
 };
 
-enum class SectionKind : uint32_t { optimised_ptx = 1, checking_ptx = 2, debugging_ptx = 3 };
+enum class SectionKind : uint32_t { optimised_ptx = 1, checking_ptx = 2, debugging_ptx = 3, debugged_checking_ptx = 4 };
 
 // `bytes` of text follow, then zeros up to a multiple of 8. A reader skips kinds that it does not know.
 struct Section {

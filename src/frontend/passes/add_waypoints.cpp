@@ -59,7 +59,8 @@ bool is_step(const llvm::Instruction& instruction) {
 
 class WaypointWriter {
  public:
-  explicit WaypointWriter(llvm::Function& function) : outline_{&function}, builder_(function.getContext()) {}
+  WaypointWriter(llvm::Function& function, Scalars scalars)
+      : scalars_(scalars), outline_{&function}, builder_(function.getContext()) {}
 
   Outline write(bool shows_variables) {
     llvm::Function& function = *outline_.function;
@@ -106,12 +107,26 @@ class WaypointWriter {
       llvm::Value* address = record->getAddress();
       auto* local = llvm::dyn_cast<llvm::AllocaInst>(address);
       const bool is_there_at_start = llvm::isa<llvm::Argument>(address) || (local && local->isStaticAlloca());
-      if (local && !local->getAllocatedType()->isAggregateType() && llvm::isAllocaPromotable(local))
+      if (local && !local->getAllocatedType()->isAggregateType() && llvm::isAllocaPromotable(local)) {
+        if (scalars_ == Scalars::in_registers) address = local = keep_copy_of(*local);
         local->setMetadata(never_overrun, llvm::MDNode::get(local->getContext(), {}));
+      }
       builder_.SetInsertPoint(is_there_at_start ? &start : record->getMarker()->MarkedInstr);
       store(offset_of_next_variable(), address);
       outline_.variables.push_back({record->getVariable(), record->getExpression()});
     }
+  }
+
+  static llvm::AllocaInst* keep_copy_of(llvm::AllocaInst& variable) {
+    auto* copy = llvm::cast<llvm::AllocaInst>(variable.clone());
+    copy->insertAfter(&variable);
+    for (llvm::User* user : llvm::to_vector(variable.users())) {
+      if (!llvm::isa<llvm::StoreInst>(user)) continue;
+      llvm::Instruction* again = llvm::cast<llvm::StoreInst>(user)->clone();
+      again->replaceUsesOfWith(&variable, copy);
+      again->insertAfter(llvm::cast<llvm::StoreInst>(user));
+    }
+    return copy;
   }
 
   void announce(llvm::Instruction& before, uint32_t stub) {
@@ -146,13 +161,14 @@ class WaypointWriter {
                                words);
   }
 
+  Scalars scalars_;
   Outline outline_;
   llvm::IRBuilder<> builder_;
 };
 
 }  // namespace
 
-std::vector<Outline> add_waypoints(llvm::Module& device) {
+std::vector<Outline> add_waypoints(llvm::Module& device, Scalars scalars) {
   const llvm::SetVector<llvm::Function*> macro_like = find_macro_like(device);
   std::vector<Outline> outlines;
   for (llvm::Function& function : device) {
@@ -164,7 +180,7 @@ std::vector<Outline> add_waypoints(llvm::Module& device) {
     function.removeFnAttr(llvm::Attribute::AlwaysInline);
     function.addFnAttr(stays ? llvm::Attribute::NoInline : llvm::Attribute::AlwaysInline);
     if (!stays || !source) continue;
-    if (Outline outline = WaypointWriter(function).write(shows_variables); outline.function)
+    if (Outline outline = WaypointWriter(function, scalars).write(shows_variables); outline.function)
       outlines.push_back(std::move(outline));
   }
   for (auto* call : all_of_kind<llvm::CallBase>(device)) call->removeFnAttr(llvm::Attribute::AlwaysInline);

@@ -16,15 +16,18 @@ namespace anywarp::frontend {
 namespace {
 
 void replace_placeholder(llvm::Module& host, const DeviceCode& code) {
-  if (const size_t bytes = std::max({code.ptx.size(), code.checking_ptx.size(), code.debugging_ptx.size()});
-      bytes > container::largest_ptx) {
-    throw std::runtime_error(fmt::format("it gives {} of PTX: the limit is {}, so split it", describe_size(bytes),
+  using enum container::SectionKind;
+  std::vector<std::pair<container::SectionKind, std::string_view>> sections = {
+      {optimised_ptx, code.ptx},
+      {checking_ptx, code.checking_ptx},
+      {debugging_ptx, code.debugging_ptx},
+      {debugged_checking_ptx, code.debugged_checking_ptx}};
+  std::erase_if(sections, [](const auto& section) { return section.second.empty(); });
+  for (const auto& [kind, text] : sections) {
+    if (text.size() <= container::largest_ptx) continue;
+    throw std::runtime_error(fmt::format("it gives {} of PTX: the limit is {}, so split it", describe_size(text.size()),
                                          describe_size(container::largest_ptx)));
   }
-  std::vector<std::pair<container::SectionKind, std::string_view>> sections = {
-      {container::SectionKind::optimised_ptx, code.ptx}};
-  if (!code.checking_ptx.empty()) sections.emplace_back(container::SectionKind::checking_ptx, code.checking_ptx);
-  if (!code.debugging_ptx.empty()) sections.emplace_back(container::SectionKind::debugging_ptx, code.debugging_ptx);
   for (llvm::GlobalVariable& global : host.globals()) {
     if (global.getSection() == ".nv_fatbin")
       global.replaceInitializer(

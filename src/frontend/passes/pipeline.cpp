@@ -75,17 +75,13 @@ void run_passes(llvm::Module& module, llvm::TargetMachine& machine, const Reques
 }
 
 // Optimisation deletes bugs, so the checker gets code in which only inlining and scalar replacement have been done.
-// The debugger's is the same, with waypoints, and comes with `puppets`.
 std::string checking_ptx(llvm::Module& module, const Request& request, FactFinder facts,
-                         std::string* puppets = nullptr) {
+                         llvm::function_ref<void(llvm::Module&)> amend = nullptr) {
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::None);
   FactFinder::mark_locals(module);
   hide_bad_indices(module);
   mark_pointers(module);
-  if (puppets) {
-    *puppets = make_puppets(module, add_waypoints(module));
-    llvm::stripNonLineTableDebugInfo(module);
-  }
+  if (amend) amend(module);
   mark_unwritten(module);
   run_passes(module, *machine, request,
              "function(sroa),always-inline,cgscc(inline,function(sroa)),elim-avail-extern,globaldce");
@@ -94,6 +90,20 @@ std::string checking_ptx(llvm::Module& module, const Request& request, FactFinde
   copy_parameters(module);
   set_locals_apart(module, facts);
   return facts.write_ptx(module, *machine) + std::string(checking_marks::last_line);
+}
+
+// It is the checker's code, with waypoints. Both kinds have the same outlines.
+void add_debugging_code(const llvm::Module& module, const Request& request, const Declarer& declarer,
+                        DeviceCode& code) {
+  const auto make = [&](Scalars scalars) {
+    return checking_ptx(*llvm::CloneModule(module), request, {declarer, {}}, [&](llvm::Module& own) {
+      const std::vector<Outline> outlines = add_waypoints(own, scalars);
+      if (scalars == Scalars::in_memory) code.puppets = make_puppets(own, outlines);
+      llvm::stripNonLineTableDebugInfo(own);
+    });
+  };
+  code.debugging_ptx = make(Scalars::in_memory);
+  code.debugged_checking_ptx = make(Scalars::in_registers);
 }
 
 void list_shared_symbols(const llvm::Module& module, DeviceCode& code) {
@@ -154,8 +164,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   DeviceCode code;
   const bool is_object = request.goal == Goal::object;
   if (request.for_debugging) {
-    if (is_object)
-      code.debugging_ptx = checking_ptx(*llvm::CloneModule(module), request, {declarer, {}}, &code.puppets);
+    if (is_object) add_debugging_code(module, request, declarer, code);
     llvm::stripNonLineTableDebugInfo(module);
   }
   const auto unoptimised = request.for_checking && is_object ? llvm::CloneModule(module) : nullptr;

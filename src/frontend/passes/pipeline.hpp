@@ -13,7 +13,7 @@ namespace anywarp::frontend {
 constexpr const char* name_variable = "__anywarp_name_";
 
 struct DeviceCode {
-  std::string ptx, checking_ptx, debugging_ptx;
+  std::string ptx, checking_ptx, debugging_ptx, debugged_checking_ptx;
   std::string puppets;  // LLVM's bitcode.
   Words defined, used;  // Functions and variables that files share.
   Words lowered_names;
