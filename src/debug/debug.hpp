@@ -20,6 +20,8 @@ void start();
 std::unique_ptr<engine::Executable> accompany(const ptx::Kernel& kernel, std::unique_ptr<engine::Executable> code);
 interpreter::Pace reaching(const interpreter::Step& waypoint);
 void step_ends();
+// While the checker closes pages to see the host use them, gdb must not stop at the signals.
+void expect_faults(bool expects);
 
 // Each finding stops the program once: in a thread of the kernel, or else in the host's call.
 void stop_in_kernel(const report::Finding& finding, std::optional<Thread> culprit);

@@ -28,7 +28,7 @@ FIELDS = {
 }
 OFFSETS = dict(zip(FIELDS, itertools.accumulate(FIELDS.values(), initial=0), strict=False))
 Request = IntEnum("Request", "FOCUS LIST INTERRUPT")
-Answer = IntEnum("Answer", "DONE ENDED MISSED TOO_LATE STOP_IN_HOST", start=0)
+Answer = IntEnum("Answer", "DONE ENDED MISSED TOO_LATE STOP_IN_HOST PASS_FAULTS STOP_AT_FAULTS", start=0)
 STATES = ("ready", "at a barrier", "not started", "ended")
 ROW_WORDS, MOST_FILTERS, ANY = 5, 256, 2**64 - 1
 WARP_SIZE = 32
@@ -110,6 +110,8 @@ class Bell(gdb.Breakpoint):  # type: ignore[misc]
             own = (frame for frame in frames() if frame.find_sal().symtab and not gdb.solib_name(frame.pc()))
             if frame := next((frame for frame in own if not frame.name().startswith(("cuda", "_"))), None):
                 stop_at(frame, temporary=True)
+        elif answer > Answer.STOP_IN_HOST:
+            gdb.execute(f"handle SIGSEGV {'noprint' if answer == Answer.PASS_FAULTS else 'stop'}", to_string=True)
         elif Session.dialogue:
             try:
                 send(*Session.dialogue.send(answer))
@@ -359,11 +361,16 @@ def after_loading(event: Any) -> None:
     send_filters()
 
 
+def after_exit(_: object) -> None:
+    gdb.execute("handle SIGSEGV stop", to_string=True)
+
+
 Cuda("cuda", gdb.COMMAND_RUNNING, gdb.COMPLETE_EXPRESSION)
 InfoCuda("info cuda", gdb.COMMAND_STATUS)
 gdb.events.stop.connect(after_stop)
 if "ANYWARP_CHECK" in os.environ:
     gdb.events.memory_changed.connect(after_writing)
+    gdb.events.exited.connect(after_exit)
 gdb.events.new_objfile.connect(after_loading)
 for source in ("breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
     getattr(gdb.events, source).connect(send_filters)

@@ -13,10 +13,13 @@ enum class Request : uint64_t { none, focus, list, interrupt };
 // Why the runtime rings.
 enum class Answer : uint64_t {
   done,
-  ended,        // The thread has.
-  missed,       // It is in focus, but at its end: it never came to the line.
-  too_late,     // The launch has failed, and runs no more.
-  stop_in_host  // Unasked: gdb is to stop when this call returns to the program.
+  ended,     // The thread has.
+  missed,    // It is in focus, but at its end: it never came to the line.
+  too_late,  // The launch has failed, and runs no more.
+  // Unasked.
+  stop_in_host,  // When this call returns to the program.
+  pass_faults,
+  stop_at_faults
 };
 
 // Neighbouring threads at one place.

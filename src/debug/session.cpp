@@ -169,6 +169,13 @@ void stop_in_host(const report::Finding& finding) {
   if (tell_finding(finding)) stop_on_return();
 }
 
+void expect_faults(bool expects) {
+  static bool is_expecting = false;
+  if (!device::settings().is_debugged || std::exchange(is_expecting, expects) == expects) return;
+  anywarp_mailbox.answer = expects ? Answer::pass_faults : Answer::stop_at_faults;
+  anywarp_rings();
+}
+
 void step_ends() {
   if (owes_stop.exchange(false)) stop_on_return();
 }

@@ -49,6 +49,13 @@ int main(int, char** words) {
   if (is("spin")) spin<<<1, 1>>>(data);
   if (is("device_pointer")) host[0] = data[0];       // device pointer
   if (is("bad_free")) cudaFree(data + 1), puts("");  // bad free
+  if (is("too_soon")) {
+    int* managed;
+    cudaMallocManaged(&managed, sizeof host);
+    spread<<<1, 64>>>(managed, 0);
+    host[0] = managed[5];  // too soon
+    host[1] = data[0];     // crash
+  }
   printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
   cudaFree(data);
 }

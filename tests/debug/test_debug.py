@@ -150,6 +150,8 @@ def test_check_stops_at_each_finding(debug):
     assert threads(shown) == [("40,0,0", "0,0,0"), ("63,0,0", "0,0,0")]
     shown = debug("run", words=("--check", FAULTS, "--", "bad_free"))
     assert marks(shown) == ["bad free"] and "error[bad-free]" in shown
+    shown = debug("run", "continue", "continue", words=("--check", FAULTS, "--", "too_soon"))
+    assert marks(shown) == ["too soon", "crash", "crash"] and shown.count("SIGSEGV") == 1
 
 
 def test_an_executable_without_device_debugging_says_so(debug, build):

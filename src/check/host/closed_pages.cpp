@@ -7,25 +7,17 @@
 
 #include "anywarp/api/memory.h"
 #include "device/kernels/managed_section.hpp"
-#include "device/settings.hpp"
 
 namespace anywarp::check::host {
 
-namespace {
-
-// gdb would stop at each fault, and take the single step after it for its own.
-bool can_close_pages() { return device::address_space().bias != 0 && !device::settings().is_debugged; }
-
-}  // namespace
-
 bool can_close_to_host(const device::Allocation& allocation) {
-  if (allocation.kind == device::MemoryKind::device || !can_close_pages()) return false;
+  if (allocation.kind == device::MemoryKind::device || device::address_space().bias == 0) return false;
   return !allocation.is_adopted || device::is_mirrored_variable(allocation.address);
 }
 
 bool can_close_registered(const device::Allocation& allocation) {
   return allocation.kind == device::MemoryKind::registered && !(allocation.flags & cudaHostRegisterReadOnly) &&
-         can_close_pages();
+         device::address_space().bias != 0;
 }
 
 std::vector<engine::AddressRange> runs_of(const Use& use) {

@@ -54,6 +54,7 @@ class Session final : public device::Observer {
   void allocated(const device::Allocation& allocation) override {
     if (allocation.owner == Owner::heap) return;
     device::install_fault_handler();
+    if (allocation.kind != MemoryKind::device) debug::expect_faults(true);
     const HostStack site = HostStack::here();
     const bool starts_unwritten =
         !allocation.is_adopted && (allocation.owner == Owner::program || allocation.owner == Owner::array);
@@ -212,12 +213,14 @@ class Session final : public device::Observer {
     bool goes_on = false;
     for (const auto& check : checks_) goes_on |= check->host_faulted(address, is_write, site);
     tell(&Check::host_waited);
+    if (!goes_on) debug::expect_faults(false);
     return goes_on;
   }
 
   bool wants_host_step() override {
     const Lock lock(program_.mutex);
-    return std::ranges::any_of(checks_, &Check::wants_host_step);
+    // gdb would take the step for its own.
+    return !device::settings().is_debugged && std::ranges::any_of(checks_, &Check::wants_host_step);
   }
 
   void host_stepped() override { tell(&Check::host_stepped); }
