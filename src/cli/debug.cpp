@@ -18,7 +18,7 @@ std::string debug_help() {
 Builds the sources with -g -G and starts gdb, which can then stop inside kernels on the CPU. FILE may also be an
 executable from `anywarp cc -g -G`. The command anywarp-gdb is the same, for editors.
 
-  --check             Also stop at each finding of `anywarp check`.
+  --check             Also stop at each finding of `anywarp check`. An executable is best built with --check too.
   --batch             These go to gdb.
   -ex COMMAND
   --command FILE
@@ -59,6 +59,7 @@ int debug(const Words& words) {
     fmt::print("{}", debug_help());
     return 0;
   }
+  request.options.for_checking = checks;
   confine_to_cpu(request, "debug");
   const fs::path program = find_gdb();
 

@@ -118,7 +118,6 @@ class Bell(gdb.Breakpoint):  # type: ignore[misc]
             except StopIteration:
                 Session.dialogue = None
                 Session.landing = stop_at(next(filter(is_puppet, frames())), internal=True)
-                Session.landing.silent = True
         return False
 
 
@@ -140,13 +139,14 @@ def conduct(dialogue: Dialogue) -> None:
     send(*next(dialogue))
     Session.dialogue = dialogue
     try:
-        gdb.execute("continue", to_string=True)
+        gdb.execute("with suppress-cli-notifications on -- continue", to_string=True)
     finally:
         is_cut_short, Session.dialogue = Session.dialogue is not None, None
         if Session.landing:
             Session.landing.delete()
             Session.landing = None
     if is_cut_short:
+        gdb.execute("frame")
         raise gdb.GdbError("The program stopped before that thread came.")
     if focus() == thread:
         list(frames())[level].select()

@@ -211,3 +211,32 @@ def test_an_interrupt_stops_in_the_kernel(editor, build):
     while 'func="spin"' not in editor.until("*stopped"):
         continue
     assert re.fullmatch(r'\^done,value="\d+"\n', editor.ask("-data-evaluate-expression rounds", "^done,value"))
+
+
+TEMPLATES = """\
+#include <thrust/device_vector.h>
+#include <thrust/for_each.h>
+__device__ int bias = 4;
+__device__ int halve(int value) { return value / 2; }
+template <int (*function)(int), int* term> __device__ int apply(int value) {
+  return function(value) + *term;
+}
+__device__ __forceinline__ int plus(int value, int constant) {
+  asm("add.s32 %0, %0, %1;" : "+r"(value) : "n"(constant));
+  return value;
+}
+int main() {
+  thrust::device_vector<int> values(100, 6);
+  thrust::for_each(values.begin(), values.end(), [] __device__(int& value) {
+    value = plus(apply<halve, &bias>(value), 1);
+  });
+  printf("result %d\\n", int(values[99]));
+}
+"""
+
+
+def test_a_lambda_that_a_library_calls(debug, tmp_path):
+    (tmp_path / "templates.cu").write_text(TEMPLATES)
+    commands = ["tbreak templates.cu:6", "run", "print bias", "step", "finish", "up", "print +value", "continue"]
+    shown = debug(*commands, words=("--extended-lambda", tmp_path / "templates.cu"))
+    assert values(shown) == ["4", "3", "6"] and "result 8" in shown

@@ -59,13 +59,13 @@ std::vector<std::string_view> sections_of(const void* container, container::Sect
 
 std::string_view Image::ptx() const {
   if (!container) return loaded_ptx;
+  using enum container::SectionKind;
+  const bool is_debugged = settings().is_debugged, is_checked = settings().findings_file;
   std::vector<std::string_view> texts;
-  if (settings().is_debugged) {
-    texts = sections_of(container, settings().findings_file ? container::SectionKind::debugged_checking_ptx
-                                                            : container::SectionKind::debugging_ptx);
-  }
-  if (texts.empty() && settings().findings_file) texts = sections_of(container, container::SectionKind::checking_ptx);
-  if (texts.empty()) texts = sections_of(container, container::SectionKind::optimised_ptx);
+  if (is_debugged && is_checked) texts = sections_of(container, debugged_checking_ptx);
+  if (texts.empty() && is_debugged) texts = sections_of(container, debugging_ptx);
+  if (texts.empty() && is_checked) texts = sections_of(container, checking_ptx);
+  if (texts.empty()) texts = sections_of(container, optimised_ptx);
   if (texts.empty() || texts[0].empty()) fail(cudaErrorNoKernelImageForDevice, "its object file holds no PTX");
   return texts[0];
 }

@@ -33,7 +33,7 @@ struct sigaction replaced[generations][2];
 void explain_host_access() {
   constexpr std::string_view text =
       "anywarp: host code read or wrote device memory, which crashes on a GPU machine too: copy it with cudaMemcpy, or "
-      "allocate it with cudaMallocManaged (ANYWARP_HOST_ACCESS=allow permits it, for CUDA-aware MPI and debuggers)\n";
+      "allocate it with cudaMallocManaged (ANYWARP_HOST_ACCESS=allow permits it, for CUDA-aware MPI)\n";
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 

@@ -22,6 +22,15 @@ constexpr const char *entry_code = "call __anywarp_enter; mov %rdx, (%rbx); jmp 
 constexpr const char* end_of_stack = ".cfi_undefined %rip; ";
 #endif
 
+// A template's argument may be the address of a function or variable, which the host does not have.
+void drop_from_descriptions(llvm::Constant& address) {
+  if (address.isUsedByMetadata()) llvm::ValueAsMetadata::handleDeletion(&address);
+  for (llvm::User* user : address.users()) {
+    if (llvm::isa<llvm::ConstantExpr, llvm::ConstantAggregate>(user))
+      drop_from_descriptions(*llvm::cast<llvm::Constant>(user));
+  }
+}
+
 class PuppetMaker {
  public:
   explicit PuppetMaker(llvm::Module& device)
@@ -196,6 +205,7 @@ class PuppetMaker {
 }  // namespace
 
 std::string make_puppets(llvm::Module& device, const std::vector<Outline>& outlines) {
+  for (llvm::GlobalValue& global : device.global_values()) drop_from_descriptions(global);
   return outlines.empty() ? "" : PuppetMaker(device).make(outlines);
 }
 

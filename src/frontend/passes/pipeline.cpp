@@ -103,7 +103,7 @@ void add_debugging_code(const llvm::Module& module, const Request& request, cons
     });
   };
   code.debugging_ptx = make(Scalars::in_memory);
-  code.debugged_checking_ptx = make(Scalars::in_registers);
+  if (request.for_checking) code.debugged_checking_ptx = make(Scalars::in_registers);
 }
 
 void list_shared_symbols(const llvm::Module& module, DeviceCode& code) {
