@@ -355,6 +355,11 @@ def after_writing(event: Any) -> None:
         print("warning: with --check, a kernel does not see changes to its local numbers and pointers")
 
 
+def warn_of_hardware(point: Any) -> None:
+    if point.type not in (gdb.BP_BREAKPOINT, gdb.BP_CATCHPOINT) and is_in_kernel():
+        print("warning: kernels do not stop for watch or hbreak: use a breakpoint with a condition")
+
+
 def after_loading(event: Any) -> None:
     if not Session.bell and "libanywarp_runtime" in (event.new_objfile.filename or ""):
         Session.bell = Bell("anywarp_rings", internal=True)
@@ -368,6 +373,7 @@ def after_exit(_: object) -> None:
 Cuda("cuda", gdb.COMMAND_RUNNING, gdb.COMPLETE_EXPRESSION)
 InfoCuda("info cuda", gdb.COMMAND_STATUS)
 gdb.events.stop.connect(after_stop)
+gdb.events.breakpoint_created.connect(warn_of_hardware)
 if "ANYWARP_CHECK" in os.environ:
     gdb.events.memory_changed.connect(after_writing)
     gdb.events.exited.connect(after_exit)

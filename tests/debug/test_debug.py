@@ -159,6 +159,10 @@ def test_an_executable_without_device_debugging_says_so(debug, build):
     assert "was not built with -G" in shown and "result 134.5 202" in shown
 
 
+def test_a_watchpoint_in_a_kernel_is_warned_of(debug):
+    assert "do not stop for watch" in debug(at("sum"), "run", "watch sum")
+
+
 def test_without_gdb_it_says_how_to_get_it(anywarp, tmp_path):
     assert "apt install gdb" in anywarp("debug", REVERSE, env={"PATH": tmp_path}, status=125).stderr
 
