@@ -204,28 +204,11 @@ fetch_sobol_table() {
   touch "$table/$sobol_sha256"
 }
 
-# Saito and Matsumoto's parameters, for cuRAND. Their package would bring all of ROCm along, so it is only unpacked.
-fetch_mtgp_table() {
-  local folder=$deps/mtgp
-  [[ -f $folder/parameters.inc ]] && return
-  command -v apt-get >/dev/null || return 0
-  say "fetching librocrand-dev with apt, for its table of MTGP32's parameters"
-  mkdir -p "$folder"
-  (
-    cd "$folder" &&
-      { apt-get download -q librocrand-dev || { update_apt && apt-get download -q librocrand-dev; }; } &&
-      dpkg-deb --fsys-tarfile ./*.deb | tar -xO --wildcards '*/rocrand_mtgp32_11213.h' |
-      sed -n '/_params_fast_11213\[\]/,/^};/p' | sed '1,/= *{/d; $d' >table && [[ -s table ]] && mv table parameters.inc
-  ) >"$deps/mtgp.log" 2>&1 || say "apt could not, so cuRAND will lack MTGP32; see $deps/mtgp.log"
-  rm -f "$folder"/*.deb
-}
-
 provide_build_dependencies() {
   local needs=("${command_needs[@]}" "${cpu_needs[@]}")
   if provide any "${needs[@]}"; then
     fetch_cccl
     fetch_sobol_table
-    fetch_mtgp_table
   elif has_program nvcc >/dev/null && provide apt "${command_needs[@]}"; then
     # shellcheck disable=SC2034  # bootstrap reads it.
     cpu_device=OFF

@@ -34,12 +34,6 @@ else()
   message(WARNING "No table in ANYWARP_SOBOL_DIR (${ANYWARP_SOBOL_DIR}): programs cannot use cuRAND's Sobol generators.")
 endif()
 
-set(ANYWARP_MTGP_TABLE ${PROJECT_BINARY_DIR}/deps/mtgp/parameters.inc CACHE FILEPATH "MTGP32's parameter sets, as initialisers")
-if(EXISTS ${ANYWARP_MTGP_TABLE})
-  target_compile_definitions(anywarp_curand PRIVATE ANYWARP_MTGP_TABLE="${ANYWARP_MTGP_TABLE}")
-else()
-  message(WARNING "No table at ANYWARP_MTGP_TABLE (${ANYWARP_MTGP_TABLE}): programs cannot use cuRAND's MTGP32.")
-endif()
 set_source_files_properties(curand/mt19937.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O3)
 
 # Asks the compiler: conda-forge's does not see the system's headers. An answer of no is not kept.

@@ -79,10 +79,14 @@ void require_supported(curandRngType_t type) {
     case CURAND_RNG_QUASI_SOBOL64:
     case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32:
     case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64:
-    case CURAND_RNG_PSEUDO_MT19937: return;
-    case CURAND_RNG_PSEUDO_MTGP32: return require_mtgp32();
+    case CURAND_RNG_PSEUDO_MT19937:
+    case CURAND_RNG_PSEUDO_MTGP32: return;
     default: fail(CURAND_STATUS_TYPE_ERROR, "{} is not a type of generator", static_cast<int>(type));
   }
+}
+
+void warn_of_scrambling() {
+  warn(current_function(), "Sobol's sequence is scrambled, but not as on a GPU, whose tables are not published");
 }
 
 curandStatus_t create(const char* function, curandGenerator_t* generator, curandRngType_t type, bool on_host) {
@@ -91,6 +95,7 @@ curandStatus_t create(const char* function, curandGenerator_t* generator, curand
     require_supported(type);
     if (!on_host && !may_allocate()) fail(CURAND_STATUS_INITIALIZATION_FAILED, "a stream is being captured");
     *generator = new Generator{type, on_host};
+    if ((*generator)->is_scrambled()) warn_of_scrambling();
   });
 }
 
@@ -208,6 +213,13 @@ curandStatus_t generate_bits(const char* function, Generator* generator, T* outp
   });
 }
 
+// MT19937 gives the middle of one of 2^32 cells, rounded once.
+template <class T>
+void fill_with_middles(Generator& generator, T* output, size_t count) {
+  fill_from_twister(generator, output, count,
+                    [](auto* state) { return std::array{static_cast<T>(std::ldexp(curand(state) + 0.5, -32))}; });
+}
+
 template <class T>
 auto draw_normal(auto* state) {
   if constexpr (!requires { state->boxmuller_flag; }) {
@@ -248,6 +260,7 @@ curandStatus_t generate_normal(const char* function, Generator* generator, T* ou
 void require_set(curandDirectionVectorSet_t set, curandDirectionVectorSet_t plain) {
   if (set != plain && set != plain + 1)
     fail(CURAND_STATUS_OUT_OF_RANGE, "{} is not a set of direction vectors of this width", static_cast<int>(set));
+  if (set != plain) warn_of_scrambling();
 }
 
 }  // namespace
@@ -282,11 +295,17 @@ curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors,
 }
 
 curandStatus_t curandGetScrambleConstants32(unsigned** constants) {
-  return call(__func__, [&] { required(constants) = scramble_constants_32(); });
+  return call(__func__, [&] {
+    required(constants) = scramble_constants_32();
+    warn_of_scrambling();
+  });
 }
 
 curandStatus_t curandGetScrambleConstants64(unsigned long long** constants) {
-  return call(__func__, [&] { required(constants) = scramble_constants_64(); });
+  return call(__func__, [&] {
+    required(constants) = scramble_constants_64();
+    warn_of_scrambling();
+  });
 }
 
 curandStatus_t curandCreateGenerator(curandGenerator_t* generator, curandRngType_t type) {
@@ -349,6 +368,9 @@ curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrd
       fail(CURAND_STATUS_OUT_OF_RANGE, "ordering {} is not supported for this generator", static_cast<int>(ordering));
     if (checked.is_mrg() && ordering == CURAND_ORDERING_PSEUDO_DYNAMIC)
       refuse(CURAND_STATUS_OUT_OF_RANGE, "CURAND_ORDERING_PSEUDO_DYNAMIC is not supported for MRG32k3a");
+    if (ordering == CURAND_ORDERING_PSEUDO_DYNAMIC)
+      warn(current_function(),
+           "CURAND_ORDERING_PSEUDO_DYNAMIC gives the default order here, and a GPU may give another");
     if (std::exchange(checked.ordering, ordering) != ordering) checked.is_seeded = false;
   });
 }
@@ -368,12 +390,14 @@ curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t count) {
   return with(__func__, generator, [&](Generator& checked) {
+    if (checked.type == CURAND_RNG_PSEUDO_MT19937) return fill_with_middles(checked, output, count);
     fill(checked, output, count, [](auto* state) { return std::array{curand_uniform(state)}; });
   });
 }
 
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t count) {
   return with(__func__, generator, [&](Generator& checked) {
+    if (checked.type == CURAND_RNG_PSEUDO_MT19937) return fill_with_middles(checked, output, count);
     fill(checked, output, count, []<class State>(State* state) {
       // In the device API, Philox spends only 32 bits on one.
       if constexpr (std::is_same_v<State, curandStatePhilox4_32_10>) {
@@ -412,6 +436,7 @@ curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* outp
       fail(CURAND_STATUS_OUT_OF_RANGE, "the mean is {}: it must be above 0 and at most 400000", mean);
     if (checked.is_quasi() || checked.is_mrg() || checked.is_twister())
       refuse(CURAND_STATUS_TYPE_ERROR, "Poisson numbers are supported only from XORWOW and Philox");
+    warn(current_function(), "the numbers have the right distribution, but are not a GPU's");
     fill_in_turns(checked, output, count,
                   [=](auto* state) { return std::array{__anywarp::poisson_from(state, mean)}; });
   });

@@ -1,15 +1,10 @@
-// cuRAND runs 8192 copies of MT19937, each 2^1000 numbers ahead of the one before. So its documentation says, but only
-// the first of these copies is a GPU's.
+// cuRAND runs 8192 copies of MT19937, each a fixed jump ahead of the one before. Its documentation gives the jump as
+// 2^1000 numbers, but a GPU's is another.
 //
-// A step of the generator is linear over GF(2), so jumping ahead is applying x^(2^1000) modulo the step's
-// characteristic polynomial (Haramoto et al., 2008): the new state is the sum of the later states that its terms name.
-// The polynomial itself comes from the generator's output, by Berlekamp and Massey's algorithm.
+// A step of the generator is linear over GF(2), so a jump is a polynomial in the step (Haramoto et al., 2008): the new
+// state is the sum of the later states that its terms name.
 #include <algorithm>
 #include <array>
-#include <bitset>
-#include <functional>
-#include <tuple>
-#include <utility>
 #include <vector>
 
 #include "libraries/curand/twisters.hpp"
@@ -17,7 +12,7 @@
 namespace anywarp::libraries {
 namespace {
 
-constexpr size_t state_words = 624, degree = 19937, copies = 8192, jump_exponent = 1000;
+constexpr size_t state_words = 624, degree = 19937, copies = 8192;
 using State = std::array<uint32_t, state_words>;
 
 // The state, and the `count` words that follow it.
@@ -37,51 +32,17 @@ State seeded(uint32_t seed) {
   return state;
 }
 
-// The exponents of its terms, without the leading one.
-std::vector<size_t> characteristic_terms() {
-  const std::vector<uint32_t> words = continued(seeded(1), 2 * degree);
-  std::bitset<degree + 1> connection = 1, earlier = 1, recent;
-  for (size_t i = 0, length = 0, since = 1; i < 2 * degree; ++i, ++since) {
-    (recent <<= 1)[0] = (words[state_words + i] & 1) != 0;
-    if ((connection & recent).count() % 2 == 0) continue;
-    const auto before = std::exchange(connection, connection ^ earlier << since);
-    if (2 * length <= i) std::tie(length, earlier, since) = std::tuple(i + 1 - length, before, 0);
-  }
-  std::vector<size_t> terms;
-  for (size_t i = 1; i <= degree; ++i) {
-    if (connection[i]) terms.push_back(degree - i);
-  }
-  return terms;
-}
-
-// A byte for each coefficient. The second term lies over 600 below the first, so runs of 512 are reduced at once.
-std::vector<uint8_t> jump_polynomial() {
-  constexpr size_t run = 512, runs = degree / run + 1;
-  const std::vector<size_t> terms = characteristic_terms();
-  std::vector<uint8_t> power(degree);
-  power[1] = 1;
-  for (size_t squaring = 0; squaring < jump_exponent; ++squaring) {
-    std::vector<uint8_t> square(degree + runs * run);
-    for (size_t i = 0; i < degree; ++i) square[2 * i] = power[i];
-    for (size_t start = runs * run; start != 0;) {
-      std::array<uint8_t, run> high{};
-      std::copy_n(&square[degree + (start -= run)], run, high.begin());
-      for (const size_t term : terms)
-        std::transform(high.begin(), high.end(), &square[start + term], &square[start + term], std::bit_xor());
-    }
-    std::copy_n(square.begin(), degree, power.begin());
-  }
-  return power;
-}
+constexpr uint64_t jump_polynomial[] = {
+#include "libraries/curand/mt19937_jump.inc"
+};
 
 // The terms are taken six at a time: windows with the same six coefficients are added up first.
 State jumped(const State& state) {
   constexpr size_t width = 6;
   using Window = std::array<uint32_t, state_words + 8>;
   static const std::vector<uint8_t> patterns = [] {
-    const std::vector<uint8_t> coefficients = jump_polynomial();
     std::vector<uint8_t> packed(degree / width + 1);
-    for (size_t i = 0; i < degree; ++i) packed[i / width] |= coefficients[i] << i % width;
+    for (size_t i = 0; i < degree; ++i) packed[i / width] |= (jump_polynomial[i / 64] >> i % 64 & 1) << i % width;
     return packed;
   }();
   const std::vector<uint32_t> words = continued(state, degree + 16);

@@ -1,37 +1,42 @@
 // Saito and Matsumoto's "Variants of Mersenne Twister suitable for graphic processors" (2013), with exponent 11213.
 // Sequences with different parameters take turns to give 256 numbers.
-#include <curand.h>
-
-#include <algorithm>
 #include <array>
 #include <vector>
 
-#include "libraries/common/call.hpp"
 #include "libraries/curand/twisters.hpp"
 
 namespace anywarp::libraries {
 namespace {
 
-struct Parameters {
-  int exponent, middle, left_shift, right_shift;
-  uint32_t recursion[16], tempering[16], float_tempering[16], mask;
-  uint8_t digest[21];
+// A linear map from four bits to a word.
+class BitMatrix {
+ public:
+  constexpr BitMatrix(uint32_t first, uint32_t second, uint32_t third, uint32_t fourth) {
+    for (uint32_t bits = 0; bits < sums_.size(); ++bits)
+      sums_[bits] = (bits & 1) * first ^ (bits >> 1 & 1) * second ^ (bits >> 2 & 1) * third ^ (bits >> 3) * fourth;
+  }
+
+  uint32_t operator()(uint32_t word) const { return sums_[word % sums_.size()]; }
+
+ private:
+  std::array<uint32_t, 16> sums_{};
 };
 
-#ifdef ANYWARP_MTGP_TABLE
-constexpr Parameters parameter_sets[] = {
-#include ANYWARP_MTGP_TABLE
+struct Parameters {
+  int middle, left_shift, right_shift;
+  BitMatrix recursion, tempering;
 };
-#else
-constexpr const Parameters* parameter_sets = nullptr;
-#endif
+
+constexpr Parameters parameter_sets[] = {
+#include "libraries/curand/mtgp32_parameters.inc"
+};
 
 class Mtgp32 final : public Twister {
  public:
   Mtgp32(uint64_t seed, unsigned sequences) : rings_(sequences) {
     for (unsigned sequence = 0; sequence < sequences; ++sequence) {
-      const uint32_t* const table = parameter_sets[sequence].recursion;
-      const uint32_t hidden = table[4] ^ table[8] << 16, folded = hidden + (hidden >> 16);
+      const BitMatrix& recursion = parameter_sets[sequence].recursion;
+      const uint32_t hidden = recursion(4) ^ recursion(8) << 16, folded = hidden + (hidden >> 16);
       Ring& ring = rings_[sequence];
       ring.fill((folded + (folded >> 8)) % 256 * 0x01010101);
       ring[0] = static_cast<uint32_t>(seed ^ seed >> 32) + sequence + 1;
@@ -47,12 +52,12 @@ class Mtgp32 final : public Twister {
     const auto at = [&](uint64_t offset) -> uint32_t& {
       return rings_[sequence][(first + offset) % std::tuple_size_v<Ring>];
     };
-    uint32_t mixed = (at(0) & set.mask) ^ at(1);
+    uint32_t mixed = (at(0) & 0xfff80000) ^ at(1);
     mixed ^= mixed << set.left_shift ^ at(set.middle) >> set.right_shift;
-    at(words) = mixed ^ set.recursion[mixed % 16];
+    at(words) = mixed ^ set.recursion(mixed);
     uint32_t chooser = at(set.middle - 1);
     chooser ^= chooser >> 16;
-    return at(words) ^ set.tempering[(chooser ^ chooser >> 8) % 16];
+    return at(words) ^ set.tempering(chooser ^ chooser >> 8);
   }
 
  private:
@@ -65,14 +70,7 @@ class Mtgp32 final : public Twister {
 
 }  // namespace
 
-void require_mtgp32() {
-#ifndef ANYWARP_MTGP_TABLE
-  refuse(CURAND_STATUS_TYPE_ERROR, "anywarp was built without MTGP32's parameters, which ./bootstrap fetches with apt");
-#endif
-}
-
 std::shared_ptr<Twister> Twister::mtgp32(uint64_t seed, unsigned sequences) {
-  require_mtgp32();
   return std::make_shared<Mtgp32>(seed, sequences);
 }
 

@@ -15,7 +15,4 @@ class Twister {
   virtual uint32_t next() = 0;
 };
 
-// Fails if the build lacks its parameters.
-void require_mtgp32();
-
 }  // namespace anywarp::libraries

@@ -1,4 +1,5 @@
 // cuRAND gives a GPU's bits and uniform numbers exactly, its normal ones closely, and Poisson ones in distribution.
+// stderr: warning: curandGeneratePoisson: the numbers have the right distribution, but are not a GPU's
 // options: -lcurand
 // stderr: normal values come in pairs
 #include <curand.h>

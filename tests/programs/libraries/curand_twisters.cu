@@ -1,4 +1,10 @@
-// Generators whose numbers are not all a GPU's. Of MT19937's, those of the first subsequence are.
+// The twisters' settings, and scrambled Sobol by what any scrambling keeps, since anywarp has another than a GPU.
+// stderr: warning: curandCreateGenerator: Sobol's sequence is scrambled, but not as on a GPU
+// stderr: warning: curandGetDirectionVectors32: Sobol's sequence is scrambled
+// stderr: warning: curandGetDirectionVectors64: Sobol's sequence is scrambled
+// stderr: warning: curandGetScrambleConstants32: Sobol's sequence is scrambled
+// stderr: warning: curandGetScrambleConstants64: Sobol's sequence is scrambled
+// stderr: warning: curandSetGeneratorOrdering: CURAND_ORDERING_PSEUDO_DYNAMIC gives the default order here
 // options: -lcurand
 // engines: auto
 #include <curand_kernel.h>
@@ -21,7 +27,8 @@ std::vector<unsigned> draw(curandGenerator_t generator, size_t count) {
 }
 
 void show_bits(const char* label, curandGenerator_t generator, size_t count) {
-  printf("%s: %08x\n", label, draw(generator, count)[0]);
+  const std::vector<unsigned> values = draw(generator, count);
+  printf("%s: %08x %08x\n", label, values[0], digest(values));
 }
 
 void test_settings(curandRngType_t type) {
@@ -50,18 +57,18 @@ void mtgp32() {
 
 void mt19937() {
   constexpr curandRngType_t type = CURAND_RNG_PSEUDO_MT19937;
+  constexpr size_t many = 5200000;  // Past the end of each sequence's first state.
+  float* const floats = managed<float>({});
+  double* const doubles = managed<double>({});
   show_bits("unseeded", make(type, 0), 100);
   show_bits("a wide seed", make(type, 0x123456789abc), 100);
   const curandGenerator_t generator = make(type, 777);
-  for (const size_t count : {3, 301}) show_bits("in parts", generator, count);
-  float* const floats = managed<float>({});
-  double* const doubles = managed<double>({});
-  show("uniform", curandGenerateUniform(make(type, 777), floats, 3), floats, 3);
-  show("double", curandGenerateUniformDouble(make(type, 777), doubles, 3), doubles, 3);
-  show("normal", curandGenerateNormal(make(type, 777), floats, 3, 100, 2), floats, 3);
-  show("double", curandGenerateNormalDouble(make(type, 777), doubles, 3, 1, 2), doubles, 3);
-  show("log-normal", curandGenerateLogNormal(make(type, 777), floats, 2, 1, 0.01), floats, 2);
-  VALUE(draw(make(type, 777), 65537).back());
+  for (const size_t count : {size_t{3}, size_t{301}, many}) show_bits("in parts", generator, count);
+  show("uniform", curandGenerateUniform(generator, floats, 3), floats, 3);
+  show("double", curandGenerateUniformDouble(generator, doubles, 3), doubles, 3);
+  show("normal", curandGenerateNormal(generator, floats, 3, 100, 2), floats, 3);
+  show("double", curandGenerateNormalDouble(generator, doubles, 3, 1, 2), doubles, 3);
+  show("log-normal", curandGenerateLogNormal(generator, floats, 2, 1, 0.01), floats, 2);
   CHECK(curandSetPseudoRandomGeneratorSeed(generator, 5));
   show_bits("a new seed", generator, 10);
   TRY(curandGenerateSeeds(generator));
@@ -126,4 +133,4 @@ int main() {
   SECTION(scrambled_sobol);
 }
 
-// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcurand
+// recorded: NVIDIA H200, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lcurand
