@@ -122,9 +122,10 @@ def test_host_code_under_a_sanitizer(project):
     assert "global-buffer-overflow" in execute(project / "a.out", env={"OVERRUN": 1}, status=1).stderr
 
 
-def test_preprocessing(project):
-    project.write("a.cu", "int version = __CUDACC_VER_MAJOR__;")
-    assert "int version = 13;" in project.cc("-E", "a.cu").stdout
+@pytest.mark.parametrize("source", ["a.cu", "a.cpp", "a.c"])
+def test_preprocessing(project, source):
+    project.write(source, "int version[] = {__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__, __CUDACC_VER_BUILD__};")
+    assert "int version[] = {13, 0, 88};" in project.cc("-E", source).stdout
 
 
 def test_warnings_show_once_each_time(project):

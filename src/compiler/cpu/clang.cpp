@@ -64,6 +64,10 @@ Words header_folders() {
 Words common_options(const Options& options, Language language) {
   Words common = basic_options() + language_options(options, language) + Words{"-D__ANYWARP__=1", "-D__NVCC__"};
   common += header_folders();
+  if (language != Language::cuda) {  // A CUDA source has these from its prelude.
+    common += {"-D__CUDACC_VER_MAJOR__=13", "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_VER_BUILD__=88",
+               "-D__CUDA_API_VER_MAJOR__=13", "-D__CUDA_API_VER_MINOR__=0"};
+  }
   if (options.arithmetic().is_fast) common.emplace_back("-D__ANYWARP_FAST_MATH__");
   // Thrust and CUB would take the first as leave to launch from device code.
   if (options.is_relocatable && language == Language::cuda) common += {"-D__CUDACC_RDC__", "-DCCCL_DISABLE_CDP"};
