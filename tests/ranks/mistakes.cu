@@ -23,6 +23,16 @@ void make_mistake(const Rank& own) {
   } else if (mistake == "order") {
     if (is_odd_one) ncclRecv(values, 8, ncclFloat, 0, comm, stream);  // odd order
     ncclAllGather(values, values + 8, 2, ncclFloat, comm, stream);    // usual order
+  } else if (mistake == "crossed" || mistake == "apart" || mistake == "late") {
+    ncclComm_t twin;
+    CHECK(ncclCommSplit(comm, 0, size - rank, &twin, nullptr));
+    cudaStream_t other = stream;
+    if (mistake == "apart") CHECK(cudaStreamCreate(&other));
+    if (mistake == "late" && rank == 0) usleep(600000);  // Long enough for the others to look for a circle.
+    const bool starts_with_twin = is_odd_one && mistake != "late";
+    if (starts_with_twin) ncclAllReduce(values + 8, values + 8, 8, ncclFloat, ncclSum, twin, other);  // odd crossed
+    ncclAllReduce(values, values, 8, ncclFloat, ncclSum, comm, stream);                               // usual crossed
+    if (!starts_with_twin) ncclAllReduce(values + 8, values + 8, 8, ncclFloat, ncclSum, twin, other);
   } else if (mistake == "race") {
     cudaStream_t other;
     CHECK(cudaStreamCreate(&other));

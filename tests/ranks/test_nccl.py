@@ -49,6 +49,20 @@ def test_a_mismatch_is_reported_with_both_ranks_lines(mistakes, run, mistake, pl
         assert re.search(rf"  rank {rank}: nccl\w+ of \d+ ncclFloat32.* at .*mistakes.cu:{number}\n", result.stderr)
 
 
+@pytest.mark.parametrize(("place", "count"), [("threads", 2), ("processes", 3)])
+def test_a_circle_through_two_communicators_is_found(mistakes, run, place, count):
+    result = run(mistakes, "crossed", place, count, env={"ANYWARP_DEVICES": count}, timeout=60)
+    assert result.stdout == "cudaErrorLaunchFailure 5\n" * count
+    assert ": in another communicator, ncclAllReduce" in result.stderr
+    for number, line in enumerate(MISTAKES.read_text().splitlines(), 1):
+        assert not line.endswith(" crossed") or f"mistakes.cu:{number}\n" in result.stderr
+
+
+@pytest.mark.parametrize("twin", ["apart", "late"])
+def test_two_communicators_in_two_streams_or_in_one_order_are_no_circle(mistakes, run, twin):
+    assert run(mistakes, twin, "processes", 3, timeout=60).stdout == "cudaSuccess 0\n" * 3
+
+
 def test_a_longer_circle_of_waits_is_found(mistakes, run):
     result = run(mistakes, "ring", "processes", 3, timeout=60)
     assert result.stdout == "cudaErrorLaunchFailure 5\n" * 3

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "libraries/nccl/backlog.hpp"
 #include "libraries/nccl/communicator.hpp"
 #include "libraries/nccl/elements.hpp"
 
@@ -23,6 +24,7 @@ struct Step {
   std::shared_ptr<Rank> rank;
   std::shared_ptr<const Operation> operation;
   const Round& round;
+  std::shared_ptr<QueuedStep> queued;  // Null in a graph.
 
   const Signature& signature() const { return operation->site.signature; }
 
@@ -81,7 +83,8 @@ struct Step {
   // A program that watches ncclCommGetAsyncError gets time to abort. Any other would go on with no result, so its
   // device fails.
   std::vector<Message> take() const try {
-    return rank->take(channel(false), sources(), operation->site, pause_work);
+    return rank->take(channel(false), sources(), operation->site, pause_work,
+                      [&] { return queued ? queued->held_up() : Ranks{}; });
   } catch (const Failure& failure) {
     report(operation->function, failure);
     for (const auto start = Clock::now(); Clock::now() - start < (rank->is_error_seen ? 60s : 1s);
@@ -99,7 +102,7 @@ unsigned long long capture_of(cudaStream_t stream) {
   return status == cudaStreamCaptureStatusNone ? 0 : id;
 }
 
-void queue(const Step& step, bool collects) {
+void queue(Step step, bool collects) {
   ncclComm& comm = *step.operation->comm;
   cudaStream_t const stream = step.operation->stream;
   const OnDevice on_device(comm.device);
@@ -110,7 +113,18 @@ void queue(const Step& step, bool collects) {
   current_function() = step.operation->function;
   // A checker sees all of a step that runs within its call, and other threads may make calls while this one waits.
   if (collects && capture == 0 && is_observed()) step.rank->expect(step.channel(false), step.sources(), 2s);
-  enqueue(stream, std::bind_front(collects ? &Step::collect : &Step::post, step), collects);
+  if (capture != 0) {
+    step.rank->is_in_graph = true;
+  } else {
+    unsigned long long id = 0;
+    expect_success(cudaStreamGetId(stream, &id));
+    step.queued = std::make_shared<QueuedStep>(QueuedStep::Entry{step.rank, comm.device, id});
+  }
+  const auto work = [=](const Memory& memory) {
+    collects ? step.collect(memory) : step.post(memory);
+    if (step.queued) step.queued->end();
+  };
+  enqueue(stream, work, collects);
   expect_success(cudaEventRecord(comm.last_call, stream));
 }
 

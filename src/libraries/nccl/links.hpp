@@ -43,7 +43,7 @@ struct Header {
   Channel channel{};
   Signature signature;
   uint64_t seen = 0;  // In a receipt or a probe: how many of the addressee's queued messages have come.
-  int origin = 0;     // In a probe: the rank that started it, and which of its waits this is.
+  Secret origin{};    // In a probe: the rank that started it, and which of its waits this is.
   uint64_t wait = 0;
 };
 

@@ -28,7 +28,7 @@ bool Rank::expect(Channel channel, const std::vector<int>& peers, Clock::duratio
 }
 
 std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, const CallSite& site,
-                                const std::function<bool()>& pause) {
+                                const std::function<bool()>& pause, const std::function<Ranks()>& find_held_up) {
   if (error != ncclSuccess) fail(error, "an earlier call of this communicator has failed");
   std::vector<Mailbox::Peer>& states = mailbox().peers;
   const auto queue_of = [&](int peer) -> auto& { return states[peer].queues[static_cast<int>(channel)]; };
@@ -37,8 +37,15 @@ std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, 
     return found == peers.end() ? -1 : *found;
   };
   const uint64_t wait = ++waits_;
-  for (Clock::time_point next_probe = Clock::now() + time_between_probes;;) {
+  const Clock::time_point first_probe = Clock::now() + time_between_probes;
+  for (Clock::time_point next_probe = first_probe;;) {
     if (is_aborted) throw Aborted{};
+    const Ranks held_up = find_held_up && Clock::now() >= first_probe ? find_held_up() : Ranks{};
+    std::vector<Header> probes;
+    for (const std::shared_ptr<Rank>& other : held_up) {
+      const std::lock_guard lock(other->mailbox().mutex);
+      other->take_probes(probes);
+    }
     std::unique_lock lock(mailbox().mutex);
     const int differing = first_that([&](int peer) {
       return !queue_of(peer).empty() && !agree(site.signature, queue_of(peer).front().header.signature);
@@ -46,7 +53,7 @@ std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, 
     if (differing >= 0) {
       const std::string theirs = describe(queue_of(differing).front().header.signature);
       lock.unlock();
-      confess(site, differing, "the ranks' calls do not match", theirs);
+      confess(site, held_up, differing, "the ranks' calls do not match", theirs);
     }
     const int awaited = first_that([&](int peer) { return queue_of(peer).empty(); });
     const int confessor =
@@ -54,7 +61,7 @@ std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, 
     const int gone = first_that([&](int peer) { return queue_of(peer).empty() && states[peer].is_gone; });
     if (confessor >= 0 || gone >= 0) {
       lock.unlock();
-      if (confessor >= 0) confess(site, confessor, "the ranks wait for each other", "");
+      if (confessor >= 0) confess(site, held_up, confessor, "the ranks wait for each other", "");
       give_up(ncclRemoteError,
               fmt::format("rank {} has died, or left the communicator, while rank {} waits for it in {}", gone, rank,
                           site.describe()));
@@ -69,20 +76,18 @@ std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, 
       }
       return messages;
     }
-    std::vector<Header> probes;
-    if (awaited >= 0 && channel != Channel::set_up) {  // While a host thread waits, its streams may still send.
-      for (Mailbox::Peer& state : states) {
-        std::ranges::copy_if(std::exchange(state.probes, {}), std::back_inserter(probes), [&](const Header& probe) {
-          return probe.seen == state.sent && (probe.origin != rank || probe.wait == wait);
-        });
-      }
-      if (std::ranges::count(probes, rank, &Header::origin) != 0) {
+    if (awaited < 0 || channel == Channel::set_up) {  // While a host thread waits, its streams may still send.
+      probes.clear();
+    } else {
+      take_probes(probes);
+      std::erase_if(probes, [&](const Header& probe) { return probe.origin == name_ && probe.wait != wait; });
+      if (std::ranges::count(probes, name_, &Header::origin) != 0) {
         lock.unlock();
-        confess(site, awaited, "the ranks wait for each other", "");
+        confess(site, held_up, awaited, "the ranks wait for each other", "");
       }
       if (Clock::now() >= next_probe) {
         next_probe = Clock::now() + time_between_probes;
-        probes.push_back({.channel = Channel::probe, .origin = rank, .wait = wait});
+        probes.push_back({.channel = Channel::probe, .origin = name_, .wait = wait});
       }
       for (Header& probe : probes) probe.seen = states[awaited].arrived;
     }
@@ -93,14 +98,27 @@ std::vector<Message> Rank::take(Channel channel, const std::vector<int>& peers, 
   }
 }
 
-void Rank::confess(const CallSite& site, int peer, const char* fault, const std::string& known) {
+void Rank::take_probes(std::vector<Header>& probes) const {
+  for (Mailbox::Peer& state : mailbox().peers) {
+    std::ranges::copy_if(std::exchange(state.probes, {}), std::back_inserter(probes),
+                         [&](const Header& probe) { return probe.seen == state.sent; });
+  }
+}
+
+void Rank::tell_others(const std::string& confession) {
+  for (int peer = 0; peer < size; ++peer) send(peer, {{Channel::confession}, {confession.begin(), confession.end()}});
+}
+
+void Rank::confess(const CallSite& site, const Ranks& held_up, int peer, const char* fault, const std::string& known) {
   const std::string own = site.describe();
-  for (int other = 0; other < size; ++other) send(other, {{Channel::confession}, {own.begin(), own.end()}});
+  tell_others(own);
+  for (const std::shared_ptr<Rank>& other : held_up) other->tell_others("in another communicator, " + own);
   std::unique_lock lock(mailbox().mutex);
   const Mailbox::Peer& state = mailbox().peers[peer];
   mailbox().changed.wait_for(lock, 10s, [&] { return !state.confession.empty() || state.is_gone; });
   const std::string theirs = !state.confession.empty() ? state.confession : known.empty() ? "another call" : known;
   lock.unlock();
+  for (const std::shared_ptr<Rank>& other : held_up) other->error = ncclInvalidUsage;
   give_up(ncclInvalidUsage,
           fmt::format("{}, which would hang GPUs or spoil their results\n  rank {}: {}\n  rank {}: {}", fault, rank,
                       own, peer, theirs));
