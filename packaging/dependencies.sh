@@ -38,6 +38,8 @@ cpu_needs=(
   "has_header lapacke.h          | liblapacke-dev   | liblapacke"
   "has_header suitesparse/cs.h   | libsuitesparse-dev | suitesparse"
   "has_header metis.h            | libmetis-dev     | metis"
+  "has_header eigen3/Eigen/Core  | libeigen3-dev    | eigen"
+  "has_header boost/version.hpp  | libboost-dev     | libboost-headers"
   "has_header zmq.h              | libzmq3-dev      | zeromq"
   "has_pip                       | python3-pip      | python pip"
 )

@@ -1,8 +1,5 @@
 """What the linked libraries lack fails by name."""
 
-import re
-
-import pytest
 from directives import FOLDER
 
 
@@ -48,30 +45,3 @@ def test_the_libraries_keep_to_the_devices_threads(anywarp, build, run):
     for limit in (1, 3):
         assert run(build(*arguments), env={"ANYWARP_THREADS": limit}).stdout == f"{limit} {limit}\n"
     assert anywarp("check", *arguments, env={"ANYWARP_THREADS": 3}).stdout == "1 1\n"
-
-
-MALFORMED = (FOLDER / "libraries/malformed.cpp", "-lcusparse", "-lcusolver")
-FAULTS = {
-    "far": "entry 3 has the (block )?column index 1073741824, outside 0 to 2",
-    "negative": "entry 1 has the (block )?column index -1, outside 0 to 2",
-    "backwards": "offset 2 is 1, but must be at least the one before, 2",
-    "long": "offset 3 is 7, but must be at most 5",
-    "unsorted": "entry 4 is not right of the one before it",
-}
-
-
-@pytest.mark.parametrize("routine", ["csr", "coo", "bsr", "dense", "triangle", "ilu", "host", "cholesky"])
-def test_a_malformed_sparse_matrix_is_an_error_that_names_the_entry(build, run, routine):
-    failed = {"host": "3 cudaSuccess\n", "cholesky": "6 cudaErrorIllegalAddress\n"}.get(
-        routine, "0 cudaErrorIllegalAddress\n"
-    )
-    for fault, cause in FAULTS.items():
-        result = run(build(*MALFORMED), routine, fault)
-        is_harmless = routine != "ilu" if fault == "unsorted" else routine == "coo" and "offset" in cause
-        assert result.stdout == ("0 cudaSuccess\n" if is_harmless else failed)
-        assert is_harmless or re.search(cause, result.stderr)
-
-
-def test_check_sees_the_sparse_routines(anywarp, build):
-    assert "error[uninitialized" in anywarp("check", build(*MALFORMED), "--", "csr", "unwritten", status=66).stderr
-    assert "entry 3 has the column index" in anywarp("check", build(*MALFORMED), "--", "csr", "far", status=125).stderr

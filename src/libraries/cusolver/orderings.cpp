@@ -2,7 +2,8 @@
 #include <metis.h>
 
 #include <algorithm>
-#include <numeric>
+#include <boost/graph/adjacency_list.hpp>
+#include <boost/graph/cuthill_mckee_ordering.hpp>
 #include <utility>
 
 #include "libraries/cusolver/sparse.hpp"
@@ -50,31 +51,21 @@ Order nested_dissection(const cs_dl& graph) {
   return {order.begin(), order.end()};
 }
 
-// Breadth first, lower degrees first. A first search of each component finds a far node, from which the second starts.
+// A component at a time, since Boost's search of each would go through the whole graph.
 Order reverse_cuthill_mckee(const cs_dl& graph) {
-  Order order;
-  std::vector<bool> is_placed(graph.n);
-  const auto search = [&](int64_t start) {
-    order.push_back(start);
-    is_placed[start] = true;
-    for (size_t next = order.size() - 1; next < order.size(); ++next) {
-      const auto known = std::ssize(order);
-      for (int64_t node = order[next], at = graph.p[node]; at < graph.p[node + 1]; ++at) {
-        if (!is_placed[graph.i[at]]) is_placed[order.emplace_back(graph.i[at])] = true;
-      }
-      std::ranges::stable_sort(order.begin() + known, order.end(), {},
-                               [&](int64_t node) { return graph.p[node + 1] - graph.p[node]; });
+  const auto components = owned(cs_dl_scc(const_cast<cs_dl*>(&graph)), cs_dl_dfree);
+  Order order(graph.n), places(graph.n);
+  for (int64_t at = 0; at < graph.n; ++at) places[components->p[at]] = at;
+  for (int64_t component = 0; component < components->nb; ++component) {
+    const int64_t first = components->r[component], end = components->r[component + 1];
+    boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> part(end - first);
+    for (int64_t place = first; place < end; ++place) {
+      for (int64_t node = components->p[place], at = graph.p[node]; at < graph.p[node + 1]; ++at)
+        boost::add_edge(place - first, places[graph.i[at]] - first, part);
     }
-  };
-  for (int64_t node = 0; node < graph.n; ++node) {
-    if (is_placed[node]) continue;
-    const size_t placed = order.size();
-    search(node);
-    const int64_t farthest = order.back();
-    for (; order.size() > placed; order.pop_back()) is_placed[order.back()] = false;
-    search(farthest);
+    boost::cuthill_mckee_ordering(part, std::reverse_iterator(order.begin() + end));
+    for (int64_t place = first; place < end; ++place) order[place] = components->p[first + order[place]];
   }
-  std::ranges::reverse(order);
   return order;
 }
 
@@ -101,7 +92,12 @@ void test_symmetry(cusolverSpHandle_t handle, int n, int count, cusparseMatDescr
   const Indices firsts(host, {starts}, n, base), lasts(host, {ends}, n, base), places(host, {indices}, count, base);
   std::vector<std::pair<int64_t, int64_t>> entries, mirrored;
   for (int row = 0; row < n; ++row) {
-    for (int64_t at = firsts.below(count + 1L, row, "start"); at < lasts.below(count + 1L, row, "end"); ++at) {
+    const int64_t first = firsts[row], end = lasts[row];
+    if (first < 0 || end < first || end > count) {
+      fail(invalid_value, "the sparse operand is malformed: row {} runs from offset {} to {}, of {} entries", row,
+           first + base, end + base, count);
+    }
+    for (int64_t at = first; at < end; ++at) {
       entries.emplace_back(row, places.below(n, at, "column"));
       mirrored.emplace_back(places[at], row);
     }

@@ -37,6 +37,21 @@ Rf& set_up_already(Rf* handle) {
   return *handle;
 }
 
+// Sorted, and for L without the diagonal.
+std::vector<Entry> half_of(const Memory& memory, const SparseMatrix& factor, bool is_upper) {
+  const char* const name = is_upper ? "U" : "L";
+  std::vector<Entry> entries = factor.entries(memory);
+  for (const auto& [row, column, slot] : entries) {
+    if (is_upper ? column < row : column > row)
+      fail(invalid_value, "{} is malformed: entry {} lies on the other side of the diagonal", name, slot);
+  }
+  sort_by_rows(entries);
+  const int64_t row = FixedPattern(factor.rows, entries).missing_pivot();
+  if (is_upper && row >= 0) fail(invalid_value, "U is malformed: row {} has no entry on the diagonal", row);
+  if (!is_upper) std::erase_if(entries, [](const Entry& entry) { return entry.row == entry.column; });
+  return entries;
+}
+
 #define PART(name) int name##_count, int *name##_offsets, int *name##_indices, double *name##_values
 #define MATRIX_PART(name) part_of(n, name##_count, name##_offsets, name##_indices, name##_values)
 
@@ -51,15 +66,15 @@ void set_up_refactorisation(int n, PART(a), PART(l), PART(u), int* p, int* q, Rf
     a.entries(memory);
     inverse_of(memory, p, n, "P");
     inverse_of(memory, q, n, "Q");
-    std::vector<Entry> entries = lower.entries(memory);
-    std::erase_if(entries, [](const Entry& entry) { return entry.row == entry.column; });
-    for (const auto& [row, column, slot] : upper.entries(memory)) entries.push_back({row, column, l_count + slot});
+    std::vector<Entry> entries = half_of(memory, lower, false);
+    for (const auto& [row, column, slot] : half_of(memory, upper, true))
+      entries.push_back({row, column, l_count + slot});
     sort_by_rows(entries);
-    const double *const below = memory.reads(l_values, {l_count}), *const above = memory.reads(u_values, {u_count});
-    rf.values.clear();
-    for (const Entry& entry : entries)
-      rf.values.push_back(entry.slot < l_count ? below[entry.slot] : above[entry.slot - l_count]);
-    rf.entries = entries;
+    std::vector<double> values(l_count + int64_t{u_count});
+    std::copy_n(memory.reads(l_values, {l_count}), l_count, values.begin());
+    std::copy_n(memory.reads(u_values, {u_count}), u_count, values.begin() + l_count);
+    rf.values = std::move(values);
+    rf.entries = std::move(entries);
     rf.order = n;
   });
 }
@@ -75,7 +90,7 @@ void reset_values(int n, PART(a), int* p, int* q, Rf* handle) {
     for (const auto& [row, column, slot] : a.entries(memory)) {
       const auto found = std::ranges::equal_range(rf.entries, std::pair(rows[row], columns[column]), {}, place);
       if (found.empty()) fail(invalid_value, "entry {} of A lies outside the pattern of L and U", slot);
-      rf.values[found.begin() - rf.entries.begin()] += given[slot];
+      rf.values[found.front().slot] += given[slot];
     }
   });
 }
@@ -98,16 +113,7 @@ void solve_refactorised(Rf* handle, int* p, int* q, int sides, double*, int ldw,
     double* const values = memory.updates(x, {rf.order});
     std::vector<double> work(rf.order);
     for (int64_t i = 0; i < rf.order; ++i) work[rows[i]] = values[i];
-    const auto count = std::ssize(rf.entries);
-    for (int64_t at = 0; at < count; ++at) {
-      if (const Entry& entry = rf.entries[at]; entry.column < entry.row)
-        work[entry.row] -= rf.values[at] * work[entry.column];
-    }
-    for (int64_t at = count - 1; at >= 0; --at) {
-      const Entry& entry = rf.entries[at];
-      if (entry.column > entry.row) work[entry.row] -= rf.values[at] * work[entry.column];
-      if (entry.column == entry.row) work[entry.row] /= rf.values[at];
-    }
+    FixedPattern(rf.order, rf.entries).solve(rf.values.data(), work.data());
     for (int64_t i = 0; i < rf.order; ++i) values[i] = work[columns[i]];
   });
 }

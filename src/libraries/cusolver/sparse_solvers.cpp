@@ -6,6 +6,11 @@ namespace anywarp::libraries::sparse {
 struct Steps {
   struct Progress {
     std::shared_ptr<const Factors> factors;
+
+    const Factors& found() const {
+      if (!factors) fail(invalid_value, "the factorisation was captured in a graph, which has not run");
+      return *factors;
+    }
   };
 
   bool is_analysed = false, is_factorised = false;
@@ -103,7 +108,7 @@ void set_up_qr(cusolverSpHandle_t handle, int m, int n, CSR(T), T shift, Info* i
 
 constexpr auto solve_square = [](cusolverSpHandle_t handle, int, const void* b, void* x, auto* info, void*) {
   const Place place = place_for(handle, info);
-  place.run([=, progress = factorised(*info)](const Memory& memory) { progress->factors->solve(memory, b, x); });
+  place.run([=, progress = factorised(*info)](const Memory& memory) { progress->found().solve(memory, b, x); });
 };
 constexpr auto solve_tall = [](cusolverSpHandle_t handle, int, auto... rest) { solve_square(handle, rest...); };
 
@@ -116,7 +121,7 @@ constexpr auto finish_qr = [](cusolverSpHandle_t handle, int, int n, int, const 
 constexpr auto find_zero_pivot = [](cusolverSpHandle_t handle, auto* info, double tolerance, int* position) {
   const Place place = place_for(handle, info);
   place.await([&, progress = factorised(*info), &result = required(position, "the position")](const Memory&) {
-    result = singularity_of(*progress->factors, place, tolerance);
+    result = singularity_of(progress->found(), place, tolerance);
   });
 };
 

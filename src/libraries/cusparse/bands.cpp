@@ -2,10 +2,21 @@
 #include <algorithm>
 
 #include "libraries/cusparse/call.hpp"
+#include "libraries/sparse/fixed_pattern.hpp"
 #include "libraries/sparse/lapack.hpp"
 
 namespace anywarp::libraries::sparse {
 namespace {
+
+// The slots are those of LAPACK's band storage.
+FixedPattern three_diagonals(int64_t order) {
+  std::vector<Entry> entries;
+  for (int64_t row = 0; row < order; ++row) {
+    for (int64_t column = std::max<int64_t>(row - 1, 0); column < std::min(row + 2, order); ++column)
+      entries.push_back({row, column, 4 * column + 2 + row - column});
+  }
+  return {order, std::move(entries)};
+}
 
 // `count` systems of order m. Each array holds a diagonal by rows, from the lowest diagonal up.
 template <class T>
@@ -21,6 +32,7 @@ struct Bands {
     const int reach = static_cast<int>(diagonals.size() / 2), height = 3 * reach + 1;
     std::vector<Number<T>> band(static_cast<size_t>(height) * m), all(static_cast<size_t>(m) * sides_each);
     std::vector<int> swaps(m);
+    const FixedPattern pattern = three_diagonals(pivots ? 0 : m);
     for (int64_t system = 0; system < count && m != 0; ++system) {
       // The ends that lie outside the matrix are not read.
       for (int offset = -reach; offset <= reach; ++offset) {
@@ -33,7 +45,7 @@ struct Bands {
       auto* const own = numbers(memory.updates(const_cast<T*>(sides) + system * step, extent));
       for (int64_t i = 0; i < std::ssize(all); ++i) all[i] = own[i / m * side_step + i % m * down];
       if (!pivots) {
-        eliminate(band.data(), all.data());
+        solve_in_order(pattern, band.data(), all.data());
       } else if (LAPACK(T, gbsv_work)(LAPACK_COL_MAJOR, m, reach, reach, sides_each, band.data(), height, swaps.data(),
                                       all.data(), m) != 0) {
         std::ranges::fill(all, NAN);
@@ -43,11 +55,8 @@ struct Bands {
   }
 
   // Without pivoting, which LAPACK always does: a program that needs it must fail here too.
-  void eliminate(Number<T>* band, Number<T>* all) const {
-    for (Number<T>* column = band; column < band + 4 * (m - 1L); column += 4) {
-      column[3] /= column[2];
-      column[6] -= column[3] * column[5];
-    }
+  void solve_in_order(const FixedPattern& pattern, Number<T>* band, Number<T>* all) const {
+    pattern.factorise_lu(band);
     for (int64_t side = 0; side < sides_each; ++side) {
       BLAS(T, tbsv)(CblasColMajor, CblasLower, CblasNoTrans, CblasUnit, m, 1, band + 2, 4, all + side * m, 1);
       BLAS(T, tbsv)(CblasColMajor, CblasUpper, CblasNoTrans, CblasNonUnit, m, 1, band + 1, 4, all + side * m, 1);

@@ -165,7 +165,9 @@ void csr_to_coo(Call call, const int* offsets, int count, int m, int* rows, cusp
 
 // The routines for blocks take the number of entries from the last offset.
 SparseMatrix counted(const Memory& memory, SparseMatrix matrix, int64_t lines) {
-  const int64_t count = std::max<int64_t>(Indices(memory, matrix.outer, lines + 1, matrix.base)[lines], 0);
+  const Indices starts(memory, matrix.outer, lines + 1, matrix.base);
+  // If the last is too low, it is the one to blame.
+  const int64_t count = std::max({starts[lines], starts[std::max<int64_t>(lines - 1, 0)], int64_t{0}});
   matrix.stored = count * matrix.block_height * matrix.block_width;
   return matrix;
 }

@@ -122,6 +122,11 @@ constexpr auto with_one_width(auto routine) {
              auto... rest) { routine(descriptor, rows, columns, count, outer, inner, values, width, width, rest...); };
 }
 
+int64_t times(int64_t size, int64_t factor) {
+  if (int64_t product = 0; !__builtin_mul_overflow(size, factor, &product)) return product;
+  fail(invalid_value, "the sizes {} and {} multiply to more than 63 bits hold", size, factor);
+}
+
 constexpr auto create_bsr = [](auto result, int64_t down, int64_t across, int64_t blocks, int64_t height,
                                int64_t length, const void* offsets, const void* indices, const void* values,
                                Width offset_width, Width width, Base base, cudaDataType type, cusparseOrder_t order) {
@@ -129,9 +134,9 @@ constexpr auto create_bsr = [](auto result, int64_t down, int64_t across, int64_
   if (height != length) fail(invalid_value, "the blocks are {} by {}, but must be square", height, length);
   require_one_of(order, CUSPARSE_ORDER_COL, CUSPARSE_ORDER_ROW, "cusparseOrder_t");
   make(result, SparseMatrix{CUSPARSE_FORMAT_BSR,
-                            down * height,
-                            across * length,
-                            blocks * height * length,
+                            times(down, height),
+                            times(across, length),
+                            times(blocks, times(height, length)),
                             {offsets, offset_width},
                             {indices, width},
                             values,
@@ -151,7 +156,7 @@ constexpr auto create_blocked_ell = [](auto result, int64_t rows, int64_t column
   make(result, SparseMatrix{CUSPARSE_FORMAT_BLOCKED_ELL,
                             rows,
                             columns,
-                            rows * kept,
+                            times(rows, kept),
                             {nullptr, width},
                             {indices, width},
                             values,

@@ -1,7 +1,5 @@
 // Products of a sparse matrix and a dense one (SpMV, SpMM), and of two dense ones at a sparse one's places (SDDMM).
-// These loops are not a library's, which would need its own copy of the matrix and would trust its indices.
-#include "libraries/common/threads.hpp"
-#include "libraries/cusparse/call.hpp"
+#include "libraries/cusparse/multiply.hpp"
 
 namespace anywarp::libraries::sparse {
 namespace {
@@ -14,94 +12,6 @@ struct Preprocessing {
 
 void finish(Call, Preprocessing step, const Work&) { Call::take_buffer(step.buffer); }
 void finish(Call call, auto* last, const Work& work) { call.finish(last, work); }
-
-template <class T>
-T kept_part(T beta, T old) {
-  return beta == T{} ? T{} : beta * old;
-}
-
-struct Product {
-  SparseMatrix a;
-  cusparseOperation_t operation;
-  DenseMatrix b, c;
-
-  template <class T>
-  void run(const Memory& memory, int index, T alpha, T beta) const {
-    DenseElements<T> out(memory, c, use_with(beta), index);
-    if (alpha == T{} || a.stored == 0) {
-      scale(beta, out);
-    } else {
-      multiply(memory, a.in_batch(index), alpha, DenseElements<T>(memory, b, Use::read, index), beta, out);
-    }
-    out.store();
-  }
-
-  template <class T>
-  void scale(T beta, const DenseElements<T>& out) const {
-    for (int64_t row = 0; row < c.rows; ++row) {
-      for (int64_t column = 0; column < c.columns; ++column) out.at(row, column) = kept_part(beta, out.at(row, column));
-    }
-  }
-
-  template <class T>
-  void multiply(const Memory& memory, const SparseMatrix& matrix, T alpha, const DenseElements<T>& in, T beta,
-                const DenseElements<T>& out) const {
-    Elements<T> entries(memory, matrix.value_array(), Use::read);
-    const bool transposes = operation != CUSPARSE_OPERATION_NON_TRANSPOSE;
-    const bool conjugates = operation == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE;
-    if (a.format == CUSPARSE_FORMAT_CSR && !transposes)
-      return by_rows(memory, matrix, alpha, entries.data(), in, beta, out);
-    scale(beta, out);
-    matrix.for_each_entry(memory, [&, values = entries.data(), columns = c.columns](Entry entry) {
-      if (transposes) std::swap(entry.row, entry.column);
-      const T weight = alpha * (conjugates ? conjugate(values[entry.slot]) : values[entry.slot]);
-      for (int64_t column = 0; column < columns; ++column)
-        out.at(entry.row, column) += weight * in.value(entry.column, column);
-    });
-  }
-
-  // The most usual of all: one vector, and indices of 32 bits from 0.
-  template <class T>
-  [[gnu::noinline]] void by_plain_rows(const Indices& offsets, const Indices& indices, int64_t first, int64_t end,
-                                       T alpha, const T* values, const T* in, T beta,
-                                       const DenseElements<T>& out) const {
-    const int32_t *const starts = offsets.stored<int32_t>(), *const places = indices.stored<int32_t>();
-    const uint64_t depth = a.columns;
-    for (int64_t row = first, at = starts[first]; row < end; ++row) {
-      T sum{};
-      for (const int64_t stop = starts[row + 1]; at < stop; ++at) {
-        const auto column = static_cast<uint64_t>(places[at]);
-        if (column >= depth) [[unlikely]]
-          return static_cast<void>(indices.below(a.columns, at, "column"));
-        sum += values[at] * in[column];
-      }
-      out.at(row, 0) = alpha * sum + kept_part(beta, out.at(row, 0));
-    }
-  }
-
-  // The usual case, whose rows threads can share.
-  template <class T>
-  void by_rows(const Memory& memory, const SparseMatrix& matrix, T alpha, const T* values, const DenseElements<T>& in,
-               T beta, const DenseElements<T>& out) const {
-    constexpr int64_t products_worth_a_thread = 1 << 18;
-    const Indices offsets = matrix.offsets(memory, a.rows, a.stored), indices(memory, matrix.inner, a.stored, a.base);
-    const ThreadShare share(a.stored * c.columns / products_worth_a_thread);
-    in_parallel(share.count(), a.rows, [&](int64_t first, int64_t end) {
-      if (c.columns == 1 && b.order == CUSPARSE_ORDER_COL && !b.is_conjugated && a.inner.width() == 4 && a.base == 0)
-        return by_plain_rows(offsets, indices, first, end, alpha, values, &in.at(0, 0), beta, out);
-      const Indices starts = offsets, places = indices;  // Copies stay in registers.
-      const int64_t depth = a.columns, columns = c.columns;
-      for (int64_t row = first; row < end; ++row) {
-        for (int64_t column = 0; column < columns; ++column) {
-          T sum{};
-          for (int64_t at = starts[row], stop = starts[row + 1]; at < stop; ++at)
-            sum += values[at] * in.value(places.below(depth, at, "column"), column);
-          out.at(row, column) = alpha * sum + kept_part(beta, out.at(row, column));
-        }
-      }
-    });
-  }
-};
 
 // Narrow inputs are summed in 32 bits, and give a result of those or of their own type.
 bool are_product_types(cudaDataType in, cudaDataType other_in, cudaDataType out, cudaDataType compute) {
@@ -132,6 +42,13 @@ void require_batch(int count, int of_result, const char* name) {
     fail(invalid_value, "{} is a batch of {}, but the result is one of {}", name, count, of_result);
 }
 
+Work in_batches(Call call, const auto& product, const void* alpha, const void* beta, cudaDataType compute) {
+  return [product, compute, scale = call.factor_at(alpha, compute, "alpha"),
+          keep = call.factor_at(beta, compute, "beta")](const Memory& memory) {
+    for (int i = 0; i < product.c.batch; ++i) product.run(memory, i, compute, scale.value(memory), keep.value(memory));
+  };
+}
+
 Work multiplication(Call call, const Product& product, const void* alpha, const void* beta, cudaDataType compute) {
   const auto& [a, operation, b, c] = product;
   const bool transposes = operation != CUSPARSE_OPERATION_NON_TRANSPOSE;
@@ -140,13 +57,7 @@ Work multiplication(Call call, const Product& product, const void* alpha, const 
   require_shape(c, transposes ? a.columns : a.rows, b.columns, "the result");
   require_batch(a.batch, c.batch, "A");
   require_batch(b.batch, c.batch, "B");
-  return [product, compute, scale = call.factor_at(alpha, compute, "alpha"),
-          keep = call.factor_at(beta, compute, "beta")](const Memory& memory) {
-    with_arithmetic(compute, [&]<class T>(T) {
-      for (int i = 0; i < product.c.batch; ++i)
-        product.run(memory, i, as<T>(scale.value(memory)), as<T>(keep.value(memory)));
-    });
-  };
+  return in_batches(call, product, alpha, beta, compute);
 }
 
 template <class Last>
@@ -204,22 +115,7 @@ void sddmm(Call call, cusparseOperation_t of_a, cusparseOperation_t of_b, const 
   require_shape(right, left.columns, places.columns, "op(B)");
   require_batch(left.batch, places.batch, "A");
   require_batch(right.batch, places.batch, "B");
-  const Factor scale = call.factor_at(alpha, compute, "alpha"), keep = call.factor_at(beta, compute, "beta");
-  finish(call, last, [=](const Memory& memory) {
-    with_arithmetic(compute, [&]<class T>(T) {
-      const T by = as<T>(scale.value(memory)), kept = as<T>(keep.value(memory));
-      for (int i = 0; i < places.batch; ++i) {
-        const DenseElements<T> rows(memory, left, Use::read, i), columns(memory, right, Use::read, i);
-        Elements<T> out(memory, places.in_batch(i).value_array(), use_with(kept));
-        for (const auto& [row, column, slot] : places.in_batch(i).entries(memory)) {
-          T sum{};
-          for (int64_t k = 0; k < left.columns; ++k) sum += rows.value(row, k) * columns.value(k, column);
-          out(slot, 0) = by * sum + kept_part(kept, out(slot, 0));
-        }
-        out.store();
-      }
-    });
-  });
+  finish(call, last, in_batches(call, SampledProduct{left, right, places}, alpha, beta, compute));
 }
 
 }  // namespace

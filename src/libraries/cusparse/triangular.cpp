@@ -43,7 +43,7 @@ class Triangle {
   void load_diagonal(const Memory& memory, const void* values) {
     with_doubles(a_.type, [&]<class T>(T) {
       Elements<T> diagonal(memory, {values, a_.type, {a_.rows, 1, a_.rows}}, Use::read);
-      const auto& matrix = *std::get<Columns<T>>(columns_);
+      const auto& matrix = copy<T>();
       for (int64_t row = 0; row < a_.rows && a_.diagonal != CUSPARSE_DIAG_TYPE_UNIT; ++row)
         reinterpret_cast<T*>(matrix.x)[is_lower_ ? matrix.p[row] : matrix.p[row + 1] - 1] = operand(diagonal(row, 0));
     });
@@ -56,7 +56,7 @@ class Triangle {
       for (int64_t column = 0; column < c.columns; ++column) {
         T* const line = all.data() + column * c.rows;
         for (int64_t row = 0; row < c.rows; ++row) line[row] = as<T>(alpha) * in.value(row, column);
-        (is_lower_ ? CS(T, lsolve) : CS(T, usolve))(std::get<Columns<T>>(columns_).get(), cs_values(line));
+        (is_lower_ ? CS(T, lsolve) : CS(T, usolve))(&copy<T>(), cs_values(line));
       }
       DenseElements<T> out(memory, c, Use::write);
       for (int64_t i = 0; i < std::ssize(all); ++i) out.at(i % c.rows, i / c.rows) = all[i];
@@ -69,6 +69,13 @@ class Triangle {
   }
 
  private:
+  template <class T>
+  const Columns<T>::element_type& copy() const {
+    const auto* const columns = std::get_if<Columns<T>>(&columns_);
+    if (!columns || !*columns) fail(invalid_value, "the analysis was captured in a graph, which has not run");
+    return **columns;
+  }
+
   template <class T>
   T operand(T value) const {
     return operation_ == CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE ? conjugate(value) : value;

@@ -2,7 +2,23 @@
 
 #include <algorithm>
 
+#include "ptx/semantics/simd.hpp"
+
+extern "C" anywarp::ptx::SimdLevel anywarp_simd_level();
+
 namespace anywarp::libraries::sparse {
+namespace {
+
+// Without branches, since for short rows this is a fair part of a product.
+template <class Index>
+bool never_fall(const Index* offsets, int64_t lines) {
+  int falls = 0;
+#pragma omp simd reduction(| : falls)
+  for (int64_t line = 0; line < lines; ++line) falls |= offsets[line + 1] < offsets[line] ? -1 : 0;
+  return falls == 0;
+}
+
+}  // namespace
 
 void Indices::fail_outside(const char* name, int64_t at, int64_t index, int base, int64_t limit) {
   fail(invalid_value, "the sparse operand is malformed: entry {} has the {} index {}, outside {} to {}", at, name,
@@ -15,13 +31,9 @@ void Indices::require_offsets(int64_t lines, int64_t total, bool may_end_early) 
          rule, bound + base_);
   };
   if ((*this)[0] != 0) malformed(0, "the base,", 0);
-  const auto is_sound = [&](const auto* starts) {
-    int falls = 0;
-#pragma omp simd reduction(| : falls)
-    for (int64_t line = 0; line < lines; ++line) falls |= starts[line + 1] < starts[line];
-    return falls == 0 && (*this)[lines] == total;
-  };
-  if (is_wide_ ? is_sound(stored<int64_t>()) : is_sound(stored<int32_t>())) return;
+  const bool rises = is_wide_ ? never_fall(stored<int64_t>(), lines)
+                              : ptx::clone_for<never_fall<int32_t>>(anywarp_simd_level())(stored<int32_t>(), lines);
+  if (rises && (*this)[lines] == total) return;
   for (int64_t line = 1; line <= lines; ++line) {
     if ((*this)[line] < (*this)[line - 1]) malformed(line, "at least the one before,", (*this)[line - 1]);
     if ((*this)[line] > total) malformed(line, "at most", total);
@@ -61,8 +73,8 @@ std::vector<Entry> SparseMatrix::entries(const Memory& memory) const {
 
 std::vector<Entry> SparseMatrix::entries_of_blocks(const Memory& memory) const {
   std::vector<Entry> all;
-  if (stored == 0) return all;
-  const int64_t bands = (rows + block_height - 1) / block_height, area = block_height * block_width;
+  if (stored == 0 && !outer.data) return all;
+  const int64_t bands = rows / block_height + (rows % block_height != 0), area = block_height * block_width;
   const auto is_padding = [&](const Indices& places, int64_t at) { return places[at] + base == -1; };
   if (format == CUSPARSE_FORMAT_SLICED_ELLPACK) {
     const Indices starts = offsets(memory, bands, stored), places(memory, inner, stored, base);

@@ -26,7 +26,7 @@ class Indices {
     return (is_wide_ ? static_cast<int64_t*>(data_)[at] : int64_t{static_cast<int32_t*>(data_)[at]}) - base_;
   }
 
-  // For tight loops. They have not had their base taken off.
+  // For a library. They have not had their base taken off.
   template <class Index>
   const Index* stored() const {
     return static_cast<const Index*>(data_);
