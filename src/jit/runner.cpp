@@ -13,6 +13,8 @@ using ptx::LaneMask;
 
 // How long a loop that still seems to get somewhere may keep the warp's other lanes waiting.
 constexpr uint32_t most_starved_turns = 16;
+// Short turns, since lanes that spin on a lock may be keeping the one that holds it from running.
+constexpr uint32_t first_rounds = 16, waiting_rounds = 4;
 
 }  // namespace
 
@@ -46,7 +48,7 @@ bool Runner::start(Block& block) {
   if (block.slot >= residents_.size()) residents_.resize(block.slot + 1);
   Resident& resident = residents_[block.slot];
   for (unsigned warp = 0; warp < block.warp_count; ++warp)
-    resident.warps[warp] = {.live = block.live_lanes[warp], .rounds_left = rounds_in_turn, .starved = ptx::all_lanes};
+    resident.warps[warp] = {.live = block.live_lanes[warp], .rounds_left = first_rounds, .starved = ptx::all_lanes};
   resident.histories.clear();
   resident.has_interpreter = false;
   context_.must_return = false;
@@ -153,8 +155,10 @@ Stop Runner::judge_turn(Block& block, unsigned warp) {
   const LaneMask starved = state.starved & state.live & ~state.handed_over;
   history.starved_turns = (history.starved & starved) != 0 ? history.starved_turns + 1 : 0;
   history.starved = history.starved_turns != 0 ? history.starved & starved : starved;
+  const bool only_waits = is_idle || (!state.has_moved && !state.has_stored);
   state.must_part =
-      block.examination().wants_proof || (starved != 0 && (is_idle || history.starved_turns >= most_starved_turns));
+      block.examination().wants_proof || (starved != 0 && (only_waits || history.starved_turns >= most_starved_turns));
+  if (only_waits) state.rounds_left = waiting_rounds;
   block.examination().reads_outside |= state.has_read_outside != 0;
   state.starved = ptx::all_lanes;
   state.has_moved = state.has_stored = state.has_read_outside = 0;
