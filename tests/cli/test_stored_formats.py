@@ -91,6 +91,20 @@ def test_ptx_past_the_limit_is_refused_unread(project):
     assert "2.0 GiB of PTX: the limit is 1.0 GiB" in execute(link(project, data), status=3).stderr
 
 
+def test_a_query_of_the_device_reads_only_the_start_of_the_ptx(project):
+    """A program with much device code would pay for all of it at each query. Here a part of it cannot be read."""
+    data = container(1, [(1, PTX + b" " * 262144)])
+    start = HOST.partition("  void *out")[0].replace("BYTES", ",".join(map(str, data)))
+    query = """int major = 0;
+      if (mprotect((void*)(((size_t)container + 131072) & -65536), 65536, PROT_NONE) != 0) return 2;
+      return cudaDeviceGetAttribute(&major, 75, 0) != 0 || major != 8;
+    }"""
+    project.write("a.c", "#include <sys/mman.h>\nint cudaDeviceGetAttribute(int*, int, int);\n" + start + query)
+    libraries = BUILD / "lib"
+    execute("gcc", "a.c", libraries / "libanywarp_runtime.so.1", f"-Wl,-rpath,{libraries}", cwd=project.folder)
+    execute(project / "a.out")
+
+
 def test_released_functions_stay():
     """A release adds its new names to released_functions.txt."""
     released = set((Path(__file__).parent / "released_functions.txt").read_text().split())

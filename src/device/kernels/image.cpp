@@ -51,8 +51,9 @@ std::vector<std::string_view> sections_of(const void* container, container::Sect
       fail(cudaErrorInvalidPtx, "its source gives {} of PTX: the limit is {}", describe_size(section.bytes),
            describe_size(container::largest_ptx));
     }
-    const char* text = skip((section.bytes + 7) / 8 * 8);
-    if (section.kind == kind) texts.emplace_back(text, strnlen(text, section.bytes));
+    // The text is not read: a library may hold hundreds of megabytes, and each query of the capability comes here.
+    const std::string_view text(skip((section.bytes + 7) / 8 * 8), section.bytes);
+    if (section.kind == kind) texts.push_back(text.substr(0, text.find_last_not_of('\0') + 1));
   }
   return texts;
 }
