@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes the lists of docs/compatibility.md from the headers, the decoders and the tested instruction forms."""
+"""Writes the lists of docs/supported.md from the headers, the decoders and the tested instruction forms."""
 
 import re
 import sys
@@ -10,7 +10,7 @@ ROOT = FOLDER.parent.parent
 sys.path.append(str(ROOT / "tests/instructions"))
 from catalogue import FAMILIES, read_family  # noqa: E402
 
-PAGE = ROOT / "docs/compatibility.md"
+PAGE = ROOT / "docs/supported.md"
 HEADERS = ROOT / "toolkit/include"
 TOPICS = {
     "Devices": "anywarp/api/device.h",
@@ -54,11 +54,11 @@ def opcodes() -> dict[str, set[str]]:
 def lists() -> str:
     recorded = "".join(source.read_text() for source in PROGRAMS if directives(source, "recorded") != ["no"])
     called = set(re.findall(r"\b(cu\w+)(?:<\w+>)?\(", recorded))
-    lines = ["### Functions", "", "| Topic | Functions |", "|---|---|"]
+    lines = ["## Functions", "", "| Topic | Functions |", "|---|---|"]
     for topic, header in TOPICS.items():
         names = [f"**`{name}`**" if name in called else f"`{name}`" for name in declared_in(header)]
         lines.append(f"| {topic} | {' '.join(names)} |")
-    lines += ["", "### PTX", "", "| Kind | Names |", "|---|---|"]
+    lines += ["", "## PTX", "", "| Kind | Names |", "|---|---|"]
     lines += [f"| {kind} | `{' '.join(sorted(names))}` |" for kind, names in opcodes().items()]
     return "\n".join(lines)
 
