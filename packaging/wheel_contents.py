@@ -16,6 +16,8 @@ _OF_THE_SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|mvec|gcc_s|stdc\
 # LLVM wants these for features that anywarp does not use. With what they need, they are a third of its size.
 _UNUSED = re.compile(r"lib(z3|xml2|edit|curl(-\w+)?)\.so.*")
 _STAND_IN = "libanywarp_unused.so"
+# Debian's are second copies of what OpenBLAS's own library has.
+_IN_OPENBLAS, _OPENBLAS = ("libblas.so.3", "liblapack.so.3"), "libopenblas.so.0"
 
 
 def _run(*command: str | Path) -> str:
@@ -73,6 +75,9 @@ def _add_libraries(prefix: Path, originals: dict[Path, Path]) -> None:
         places = dict(re.findall(r"(\S+) => (\S+)", _run("ldd", originals[file])))
         changes = ["--set-rpath", "$ORIGIN/../lib"]
         for name in _run("patchelf", "--print-needed", file).split():
+            if name in _IN_OPENBLAS and _OPENBLAS in places:
+                changes += ["--replace-needed", name, _OPENBLAS]
+                name = _OPENBLAS
             copy = prefix / "lib" / name
             if _UNUSED.fullmatch(name):
                 changes += ["--replace-needed", name, _STAND_IN]

@@ -29,6 +29,8 @@ def test_wheel(tmp_path):
 
     assert f"{tmp_path}/site/anywarp/prefix/libexec/clang" in installed("info").stdout
     installed("run", "--device=cpu", ROOT / "examples/matmul.cu", "-lcublas", engine="compiled")
+    solver = ROOT / "tests/programs/libraries/cusolver_dense.cu"
+    assert installed("run", "--device=cpu", solver, "-lcusolver").stdout == solver.with_suffix(".out").read_text()
     (tmp_path / "bad.cu").write_text("int main() {\n  return cudaFree((void*)8);\n}\n")
     assert "bad.cu:2" in installed("check", "bad.cu", status=66).stderr
     installed("exec", "nvcc", "bad.cu", "-lcudart")
