@@ -1,5 +1,6 @@
 """Compiles native/ for the PyTorch that is installed, on first use."""
 
+import ctypes
 import re
 import sys
 from pathlib import Path
@@ -51,6 +52,10 @@ def _refusals(installed: Installed) -> str:
         for name, is_defined, is_function in elf.Library(file).symbols():
             if is_defined and (name in wanted or is_function and re.match(r"_ZNK?3c104cuda", name)):
                 (functions if is_function else data).add(name)
+    # They carry copies of the C++ library's newer functions, such as those that pass an exception between threads.
+    standard = ctypes.CDLL("libstdc++.so.6")
+    functions = {name for name in functions if not hasattr(standard, name)}
+    data = {name for name in data if not hasattr(standard, name)}
     # The tables of a class are weak where they are defined, and named only where they are used.
     data |= {name for name in wanted if re.match(r"_ZT[VIS]N.*(cuda|Cuda|CUDA|NCCL)", name)} - _defined(users[0])
     lines = ["#include <cxxabi.h>", "#include <new>", 'extern "C" [[noreturn]] void anywarp_torch_refuse(const char*);']
