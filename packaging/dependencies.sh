@@ -11,7 +11,7 @@ recent_cmake=cmake==4.5.1 # For testing anywarp exec.
 # Without what they ask for besides, which is 3 GB of NVIDIA's libraries.
 pytorch=(torch==2.16.0 triton==3.9.0 filelock typing-extensions setuptools sympy 'mpmath<1.4' networkx jinja2 markupsafe
   fsspec numpy)
-python_others=('cupy-cuda13x==14.2.0' numba-cuda==0.30.4 'cuda-bindings<14' tinygrad==0.14.0 ipykernel)
+python_others=('cupy-cuda13x==14.2.0' numba-cuda==0.30.4 'cuda-bindings<14' tinygrad==0.14.0 ipykernel expecttest)
 cccl=$deps/cccl
 conda=$deps/conda
 cpu_device=ON

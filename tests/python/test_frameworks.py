@@ -71,6 +71,11 @@ def test_pytorchs_compilers(suite):
 
 
 @pytest.mark.slow
+def test_what_a_gpu_refuses_is_refused(suite):
+    suite("exec", "torch_refusals.py", env={"ANYWARP_CAPABILITY": "9.0"})
+
+
+@pytest.mark.slow
 def test_other_frameworks(suite):
     suite("exec", "other_frameworks.py", "-k", "good")
 

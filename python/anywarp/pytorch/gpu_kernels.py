@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from anywarp.pytorch.refusals import refuse_type
+
 aten = torch.ops.aten
 _library = torch.library.Library("aten", "IMPL")
 
@@ -25,6 +27,8 @@ def _dropout(values: Tensor, probability: float, is_training: bool | None) -> tu
     """The CPU's takes no generator, and would draw from the CPU's."""
     if is_training is False:
         return values.clone(), torch.ones_like(values, dtype=torch.bool)
+    if not values.is_floating_point():
+        refuse_type("fused_dropout", values)
     kept = torch.empty_like(values, dtype=torch.bool).bernoulli_(1 - probability)
     return values * kept * (1 / (1 - probability) if probability < 1 else 0), kept
 
@@ -72,6 +76,8 @@ def _in_wider_type(
 
 def register() -> None:
     kernels: dict[str, Callable[..., object]] = {"native_dropout": _dropout}
+    for name in ("_use_cudnn_ctc_loss", "_use_miopen_ctc_loss"):
+        kernels[name] = kernels[f"{name}.Tensor"] = lambda *_: False
     for name in ("_softmax", "_log_softmax"):
         kernels[name] = functools.partial(_softmax, getattr(aten, name))
         kernels[f"{name}_backward_data"] = functools.partial(_softmax_backward, getattr(aten, f"{name}_backward_data"))

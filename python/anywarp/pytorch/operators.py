@@ -2,21 +2,7 @@
 
 import torch
 
-from anywarp.pytorch import gpu_kernels
-
-_WHOLE_NUMBERS = [torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
-_HALVES = [torch.float16, torch.bfloat16]
-
-# What the CPU computes and a GPU refuses: operators, the name in the refusal, and types.
-_REFUSED = [
-    ("mm addmm addmm_ addbmm addbmm_ _addmm_activation", "addmm_cuda", _WHOLE_NUMBERS),
-    ("bmm baddbmm baddbmm_", "baddbmm_cuda", _WHOLE_NUMBERS),
-    ("addmv addmv_", "addmv_impl_cuda", _WHOLE_NUMBERS),
-    ("dot vdot", "dot", _WHOLE_NUMBERS),
-    ("convolution _convolution", "slow_conv2d_cuda", _WHOLE_NUMBERS),
-    ("avg_pool2d avg_pool3d", "avg_pool_cuda", _WHOLE_NUMBERS),
-    ("max_pool2d_with_indices max_pool3d_with_indices", "max_pool_cuda", _WHOLE_NUMBERS),
-]
+from anywarp.pytorch import gpu_kernels, refusals
 
 # These make the host wait on a GPU, since it needs their values. They cannot be captured.
 _WAITING = """_local_scalar_dense equal nonzero masked_select bincount _unique _unique2 unique_dim unique_consecutive
@@ -48,7 +34,7 @@ _WHOLE = "convolution _convolution convolution_backward"
 
 def register() -> None:
     gpu_kernels.register()
-    refused = {name: (kernel, types) for names, kernel, types in _REFUSED for name in names.split()}
+    refused = {name: (kernel, types) for names, kernel, types in refusals.TYPES for name in names.split()}
     lists = [_WAITING, _TOUCHING_NO_DATA, _WHOLE, *_UNREAD.values(), *_MAY_BE_ON_HOST.values()]
     for name in {*refused, *" ".join(lists).split()}:
         kernel, types = refused.get(name, ("", []))
@@ -60,4 +46,5 @@ def register() -> None:
             kernel,
             *(name in names.split() for names in (_WAITING, _TOUCHING_NO_DATA, _WHOLE)),
         )
-    torch.ops.anywarp.register_builtins()
+    torch.ops.anywarp.register_builtins([f"aten::{name}" for name in refusals.CPU_ONLY.split()])
+    refusals.guard_arguments()

@@ -53,6 +53,7 @@ def test_devices():
         lambda x: x.half().softmax(1, dtype=torch.float32),
         lambda x: torch.nn.functional.conv2d(x.view(1, 3, 2, 2), x.view(3, 1, 2, 2), groups=3),
         lambda x: torch.nn.functional.scaled_dot_product_attention(*[x.view(1, 1, 3, 4) / 9] * 3, is_causal=True),
+        lambda x: torch.nn.functional.ctc_loss(x.log_softmax(1), x[0, 1:3].long(), (3,), (2,)),
         lambda x: torch.tril_indices(3, 3, device=x.device),
     ],
 )
@@ -81,6 +82,11 @@ def test_copies_between_layouts_and_types():
         (lambda x: x.long() @ x.long(), "\"addmm_cuda\" not implemented for 'Long'"),
         (lambda x: x.int()[None] @ x.int()[None].expand(2, 2, 2), "not implemented for 'Int'"),
         (lambda x: x.long() @ x.long()[0], "not implemented for 'Long'"),
+        (lambda x: torch.nn.functional.interpolate(x.byte()[None, None], 4, mode="bicubic"), "for 'Byte'"),
+        (lambda x: torch.nn.functional.dropout(x.long()), "fused_dropout"),
+        (lambda x: x.bool().scatter_reduce_(0, x.long(), x.bool(), "amax"), "scatter_reduce"),
+        (lambda x: x.histogram(3), "Could not run 'aten::histogram"),
+        (lambda x: torch._scaled_mm(*[x.to(torch.float8_e4m3fn)] * 2, x[0, 0], x[0, 0]), "capability 8.9"),
         (lambda x: x + torch.ones(2, 2), "two devices"),
         (lambda x: torch.ones(2, 2) * x, "two devices"),
         (lambda x: x.numpy(), "Use Tensor.cpu"),
@@ -101,6 +107,23 @@ def test_gradients_agree_with_the_cpu(make):
         network(data.to(device))[0].square().sum().backward()
         gradients.append([parameter.grad.cpu().clone() for parameter in network.parameters()])
     assert_close(*gradients)
+
+
+def test_an_exception_passes_between_threads():
+    def refuse(gradient):
+        raise ValueError("from a hook")
+
+    for device in ("cuda", "cpu"):
+        values = torch.ones(2, device=device, requires_grad=True)
+        values.register_hook(refuse)
+        with pytest.raises(ValueError, match="from a hook"):
+            (values * 2).sum().backward()
+    future = torch.futures.Future()
+    future.set_exception(ValueError("from a future"))
+    with pytest.raises(RuntimeError, match="from a future"):
+        future.then(lambda done: done.wait()).wait()
+    with pytest.raises(IndexError):
+        torch.ones(3, device="cuda")[torch.full((100_000,), 3, device="cuda")]
 
 
 def test_training_under_autocast():

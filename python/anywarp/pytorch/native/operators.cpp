@@ -344,12 +344,13 @@ bool gives_view(const c10::FunctionSchema& schema) {
 }
 
 // Operators that compute something else than the CPU's have kernels in Python, which are there first.
-void register_builtins() {
+void register_builtins(const std::vector<std::string>& left_out) {
   auto& dispatcher = c10::Dispatcher::singleton();
   auto& library = *new torch::Library(torch::Library::IMPL, "aten", c10::DispatchKey::CUDA, __FILE__, __LINE__);
   for (const c10::OperatorName& name : dispatcher.getAllOpNames()) {
     const auto op = name.name.starts_with("aten::") ? dispatcher.findSchema(name) : std::nullopt;
     if (!op || op->hasKernelForDispatchKey(c10::DispatchKey::CUDA)) continue;
+    if (std::ranges::count(left_out, name.name) + std::ranges::count(left_out, c10::toString(name)) != 0) continue;
     const auto rules = rules_by_name.find(name.name);
     const bool is_whole = rules != rules_by_name.end() && rules->second.is_whole;
     if (!is_whole && !op->hasKernelForDispatchKey(c10::DispatchKey::CPU)) continue;
@@ -386,5 +387,5 @@ TORCH_LIBRARY_FRAGMENT(anywarp, library) {
                                                    touches_no_data,
                                                    is_whole};
       });
-  library.def("register_builtins() -> ()", anywarp::register_builtins);
+  library.def("register_builtins(str[] left_out) -> ()", anywarp::register_builtins);
 }
