@@ -11,6 +11,7 @@
 
 #include "device/memory/address_space.hpp"
 #include "device/observer.hpp"
+#include "device/scheduling/interrupted.hpp"
 
 namespace anywarp::device {
 namespace {
@@ -37,21 +38,14 @@ void explain_host_access() {
   [[maybe_unused]] const auto written = write(STDERR_FILENO, text.data(), text.size());
 }
 
-#if defined(__x86_64__)
-constexpr greg_t trap_flag = 0x100;
-
 void finish_step(int number, siginfo_t* info, void* context) {
-  if (info->si_code != TRAP_TRACE) {
-    signal(number, SIG_DFL);
-    raise(number);
-    return;
-  }
-  static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL] &= ~trap_flag;
-  observer->host_stepped();
+  if (end_step(*info, *static_cast<ucontext_t*>(context))) return observer->host_stepped();
+  signal(number, SIG_DFL);
+  raise(number);
 }
 
 // Not if the program has its own use for the signal.
-void begin_step(ucontext_t& interrupted) {
+void step_host(ucontext_t& interrupted) {
   struct sigaction action{};
   sigaction(SIGTRAP, nullptr, &action);
   if (sigismember(&interrupted.uc_sigmask, SIGTRAP) ||
@@ -60,25 +54,15 @@ void begin_step(ucontext_t& interrupted) {
   action.sa_sigaction = finish_step;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGTRAP, &action, nullptr);
-  interrupted.uc_mcontext.gregs[REG_EFL] |= trap_flag;
+  begin_step(interrupted);
 }
-#else
-void begin_step(ucontext_t& /*interrupted*/) {}
-#endif
 
 bool tell_observer(const siginfo_t& info, void* context) {
-  bool is_write = false;
-  uint64_t instruction = 0;
-  if (const auto* interrupted = static_cast<const ucontext_t*>(context)) {
-#if defined(__x86_64__)
-    is_write = (interrupted->uc_mcontext.gregs[REG_ERR] & 2) != 0;
-    instruction = interrupted->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    instruction = interrupted->uc_mcontext.pc;
-#endif
-  }
-  if (!observer->host_faulted(reinterpret_cast<uint64_t>(info.si_addr), is_write, instruction)) return false;
-  if (context && observer->wants_host_step()) begin_step(*static_cast<ucontext_t*>(context));
+  auto* interrupted = static_cast<ucontext_t*>(context);
+  const FaultingAccess access = interrupted ? faulting_access(info, *interrupted) : FaultingAccess{};
+  if (!observer->host_faulted(reinterpret_cast<uint64_t>(info.si_addr), access.is_write, access.instruction))
+    return false;
+  if (interrupted && observer->wants_host_step()) step_host(*interrupted);
   return true;
 }
 
