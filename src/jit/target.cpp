@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,6 +10,19 @@
 #include <vector>
 
 namespace anywarp::jit {
+
+#ifdef __aarch64__
+
+// The processor's own name would bring in SVE, which a virtual machine may have turned off.
+Target host_target() {
+  Target target{.simd = Target::Simd::neon, .cpu = "generic", .features = "+neon"};
+  const unsigned long capabilities = getauxval(AT_HWCAP);
+  if (capabilities & HWCAP_ATOMICS) target.features += ",+lse";
+  if (capabilities & HWCAP_USCAT) target.features += ",+lse2";
+  return target;
+}
+
+#else
 
 Target host_target() {
   const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
@@ -40,5 +54,7 @@ Target host_target() {
   if (target.has_gather()) target.features += "+fast-gather";
   return target;
 }
+
+#endif
 
 }  // namespace anywarp::jit

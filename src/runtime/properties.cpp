@@ -138,7 +138,11 @@ std::string description() try {
   const device::Settings& settings = device::settings();
   const std::string jit_problem = device::why_jit_is_missing();
   constexpr const char* engines[] = {"auto", "compiled", "interpreted"};
+#ifdef __aarch64__
+  constexpr const char* simd_levels[] = {"neon"};
+#else
   constexpr const char* simd_levels[] = {"baseline", "avx2", "avx512"};
+#endif
   std::string text;
   const auto line = [&](const char* label, const std::string& value) { text += fmt::format("{}: {}\n", label, value); };
   line("name", device::device_name);

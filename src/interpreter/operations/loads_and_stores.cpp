@@ -189,9 +189,27 @@ void load_kernel_parameter(const Op& op, Context& context, LaneMask active) {
   }
 }
 
+#ifdef __aarch64__
+// Before Armv8.4, 16 bytes are read or written at once only by an exclusive load together with its store.
+void move_sixteen(void* to, const void* from) {
+  uint64_t low = 0, high = 0, old_low = 0, old_high = 0;
+  uint32_t failed = 0;
+  asm volatile(
+      "0: ldxp %0, %1, [%6]\n stxp %w4, %0, %1, [%6]\n cbnz %w4, 0b\n"
+      "1: ldxp %2, %3, [%5]\n stxp %w4, %0, %1, [%5]\n cbnz %w4, 1b"
+      : "=&r"(low), "=&r"(high), "=&r"(old_low), "=&r"(old_high), "=&r"(failed)
+      : "r"(to), "r"(from)
+      : "memory");
+}
+#else
+void move_sixteen(void* to, const void* from) {
+  using Sixteen [[gnu::vector_size(16), gnu::may_alias]] = uint64_t;
+  *static_cast<volatile Sixteen*>(to) = *static_cast<const volatile Sixteen*>(from);
+}
+#endif
+
 // CUB passes a flag and its value in one 16-byte access.
 void move_at_once(void* to, const void* from, unsigned bytes) {
-  using Sixteen [[gnu::vector_size(16), gnu::may_alias]] = uint64_t;
   using Eight [[gnu::may_alias]] = uint64_t;
   using Four [[gnu::may_alias]] = uint32_t;
   using Two [[gnu::may_alias]] = uint16_t;
@@ -199,8 +217,8 @@ void move_at_once(void* to, const void* from, unsigned bytes) {
   if (bytes == 2) *static_cast<volatile Two*>(to) = *static_cast<const volatile Two*>(from);
   if (bytes == 4) *static_cast<volatile Four*>(to) = *static_cast<const volatile Four*>(from);
   if (bytes == 8) *static_cast<volatile Eight*>(to) = *static_cast<const volatile Eight*>(from);
-  for (unsigned i = 0; i < bytes / 16; ++i) {
-    static_cast<volatile Sixteen*>(to)[i] = static_cast<const volatile Sixteen*>(from)[i];
+  for (unsigned at = 0; at + 16 <= bytes; at += 16) {
+    move_sixteen(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at);
   }
 }
 

@@ -110,7 +110,10 @@ void Lowering::lower_access(const ptx::Instruction& instruction) {
   const SmallVector<Type*> types(instruction.results.size(), ir.getIntNTy(ptx::bits_of(instruction.results[0].type)));
   Value* elements = call({Op::load, instruction.space, instruction.may_poll()}, StructType::get(unit.context, types),
                          {where.base, where.offset});
-  if (instruction.has("acquire")) ir.CreateFence(AtomicOrdering::Acquire);
+  // A GPU reads nothing ahead of the branch that a flag decides, and much code counts on that in place of a fence.
+  const bool may_read_flag = instruction.is_ordered() && instruction.space != ptx::Space::shared;
+  if (instruction.has("acquire") || (may_read_flag && unit.target.has_weak_order()))
+    ir.CreateFence(AtomicOrdering::Acquire);
   for (const auto [index, result] : enumerate(instruction.results))
     write(result, ir.CreateExtractValue(elements, index));
 }

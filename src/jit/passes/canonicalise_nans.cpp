@@ -1,4 +1,4 @@
-// A GPU's f32 arithmetic has one NaN, 0x7fffffff. x86 makes a negative one and passes payloads on, so a program would
+// A GPU's f32 arithmetic has one NaN, 0x7fffffff. A CPU makes another and passes payloads on, so on x86 a program would
 // print "-nan". Mending each operation would cost a third of the speed; a NaN stays one, so mending the last is enough.
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -115,7 +115,7 @@ class Mender {
   }
 
   Unit& unit_;
-  Values computed_;  // May be a NaN of x86's.
+  Values computed_;  // May be a NaN of the CPU's.
   Values mixed_;     // May also be bits that have to stay as they are.
 };
 

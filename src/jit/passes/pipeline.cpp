@@ -1,3 +1,4 @@
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
@@ -15,6 +16,16 @@ namespace anywarp::jit {
 using namespace llvm;
 
 namespace {
+
+// Arm's code generator makes fmaxnm of `x > 2 ? x : 2`, which gives a NaN and not 2 if x is a signalling one.
+void hide_clamps(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    if (!isa<SelectInst>(instruction) || !isa<FCmpInst>(instruction.getOperand(0))) continue;
+    for (Use& arm : drop_begin(instruction.operands())) {
+      if (!isa<Constant>(arm)) arm = IRBuilder<>(&instruction).CreateFreeze(arm);
+    }
+  }
+}
 
 std::string generate(Module& module, TargetMachine& machine, CodeGenFileType kind) {
   SmallString<0> bytes;
@@ -131,6 +142,7 @@ std::string translate(Unit& unit, TargetMachine& machine) {
            "mem2reg,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm,simple-loop-"
            "unswitch<trivial>),early-cse,"
            "instcombine<no-verify-fixpoint>,adce,simplifycfg");
+  if (unit.target.simd == Target::Simd::neon) hide_clamps(*unit.function);
   inspector.after("final");
   inspector.write_assembly(machine);
   return generate(unit.module, machine, CodeGenFileType::ObjectFile);

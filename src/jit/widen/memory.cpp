@@ -13,9 +13,21 @@ using namespace llvm::PatternMatch;
 
 namespace {
 
+bool must_be_atomic(const Target& target, unsigned bytes) { return bytes == 16 && target.has_weak_order(); }
+
 // What the processor moves with one instruction.
-Type* unit_of(IRBuilderBase& ir, unsigned bytes) {
-  return bytes <= 8 ? static_cast<Type*>(ir.getIntNTy(8 * bytes)) : FixedVectorType::get(ir.getInt64Ty(), bytes / 8);
+Type* unit_of(IRBuilderBase& ir, const Target& target, unsigned bytes) {
+  if (bytes <= 8 || must_be_atomic(target, bytes)) return ir.getIntNTy(8 * bytes);
+  return FixedVectorType::get(ir.getInt64Ty(), bytes / 8);
+}
+
+template <class LoadOrStore>
+LoadOrStore* undivided(LoadOrStore* access, const Target& target, unsigned bytes) {
+  if (must_be_atomic(target, bytes)) {
+    access->setAlignment(Align(bytes));
+    access->setAtomic(AtomicOrdering::Monotonic);
+  }
+  return access;
 }
 
 }  // namespace
@@ -91,7 +103,8 @@ SmallVector<Value*> Widener::load_elements(const Access& access, Value* address)
       return ir_.CreateAlignedLoad(access.element, element, Align(1), access.primitive.is_volatile);
     });
   }
-  Value* whole = ir_.CreateBitCast(ir_.CreateAlignedLoad(unit_of(ir_, access.bytes()), address, Align(1), true),
+  LoadInst* loaded = ir_.CreateAlignedLoad(unit_of(ir_, unit_.target, access.bytes()), address, Align(1), true);
+  Value* whole = ir_.CreateBitCast(undivided(loaded, unit_.target, access.bytes()),
                                    FixedVectorType::get(access.element, access.count));
   return map_to_vector(seq(access.count), [&](unsigned index) { return ir_.CreateExtractElement(whole, index); });
 }
@@ -106,7 +119,8 @@ void Widener::store_elements(const Access& access, Value* address, ArrayRef<Valu
   }
   Value* whole = PoisonValue::get(FixedVectorType::get(access.element, access.count));
   for (const auto [index, element] : enumerate(elements)) whole = ir_.CreateInsertElement(whole, element, index);
-  ir_.CreateAlignedStore(ir_.CreateBitCast(whole, unit_of(ir_, access.bytes())), address, Align(1), true);
+  whole = ir_.CreateBitCast(whole, unit_of(ir_, unit_.target, access.bytes()));
+  undivided(ir_.CreateAlignedStore(whole, address, Align(1), true), unit_.target, access.bytes());
 }
 
 // The address of a row's first lane. A row with no active lane reads harmless memory instead.
@@ -146,7 +160,7 @@ void Widener::prefetch(const CallInst& call) {
   }
 }
 
-// x86 does not mind a misaligned address, but a GPU does.
+// A CPU does not mind a misaligned address, but a GPU does.
 void Widener::check_alignment(const Access& access, Value* offset, Value* mask) {
   Value* is_misaligned = ir_.CreateAnd(ir_.CreateIsNotNull(ir_.CreateAnd(offset, access.alignment() - 1)), mask);
   fault_if(offset->getType()->isVectorTy() ? any(is_misaligned) : is_misaligned,

@@ -27,12 +27,18 @@ using Loop = void (*)(Symbol function, void* results, void* const* sources, unsi
     std::memcpy(static_cast<char*>(results) + offset, &x, sizeof(Vector));                  \
   }
 
+#ifdef __aarch64__
 template <class Float>
-void scalar_loop(Symbol function, void* results, void* const* sources, unsigned arity) {
+void baseline_loop(Symbol function, void* results, void* const* sources, unsigned arity) {
+  using Vector [[gnu::vector_size(16)]] = Float;
+  LOOP_BODY(Float, Vector)
+}
+#else
+template <class Float>
+void baseline_loop(Symbol function, void* results, void* const* sources, unsigned arity) {
   LOOP_BODY(Float, Float)
 }
 
-#ifdef __x86_64__
 template <class Float>
 [[gnu::target("avx")]] void avx_loop(Symbol function, void* results, void* const* sources, unsigned arity) {
   using Vector [[gnu::vector_size(32)]] = Float;
@@ -55,7 +61,7 @@ Loop loop_for([[maybe_unused]] SimdLevel level) {
   if (level == SimdLevel::avx512) return avx512_loop<Float>;
   if (level == SimdLevel::avx2) return avx_loop<Float>;
 #endif
-  return scalar_loop<Float>;
+  return baseline_loop<Float>;
 }
 
 using Fallback = long double (*)(long double);
@@ -97,18 +103,18 @@ void add(Table& table, std::string_view name, const std::array<Variants, 2>& var
   }()
 
 #ifdef __x86_64__
-#define VARIANTS(stem, avx_lanes, avx512_lanes, bound)                                                \
+#define VARIANTS(stem, neon_lanes, avx_lanes, avx512_lanes, bound)                                    \
   Variants {                                                                                          \
     SYMBOL(Sleef_cinz_##stem##1_##bound##purec), SYMBOL(Sleef_cinz_##stem##avx_lanes##_##bound##avx), \
         SYMBOL(Sleef_cinz_##stem##avx512_lanes##_##bound##avx512fnofma)                               \
   }
 #else
-#define VARIANTS(stem, avx_lanes, avx512_lanes, bound) \
-  Variants { SYMBOL(Sleef_cinz_##stem##1_##bound##purec) }
+#define VARIANTS(stem, neon_lanes, avx_lanes, avx512_lanes, bound) \
+  Variants { SYMBOL(Sleef_cinz_##stem##neon_lanes##_##bound##advsimdnofma) }
 #endif
 
 #define SLEEF(name, bound) \
-  #name, { VARIANTS(name##f, 8, 16, bound), VARIANTS(name##d, 4, 8, bound) }
+  #name, { VARIANTS(name##f, 4, 8, 16, bound), VARIANTS(name##d, 2, 4, 8, bound) }
 
 void add_sleef_functions(Table& table) {
   add(table, SLEEF(sin, u10));
