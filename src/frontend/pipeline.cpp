@@ -1,6 +1,7 @@
 // The passes over a source run side by side, each on a thread. The host's waits at its very end for the device's PTX.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <future>
 
 #include "frontend/clang/session.hpp"
@@ -69,6 +70,8 @@ void gather(Report& report, std::set<std::string>& headlines, Result& result) {
 
 extern "C" [[gnu::visibility("default")]] void anywarp_frontend_compile(const Request& request, Result& result) {
   prepare_llvm();
+  const auto names_target = [](const std::string& word) { return word.starts_with("--target="); };
+  if (request.host && std::ranges::any_of(request.host->options, names_target)) prepare_other_processors();
   const auto shared = std::make_shared<Compilation>(request);
   const auto start = [&](bool is_wanted, void (*pass)(Compilation&)) {
     return is_wanted ? std::optional(GuardedThread([=] { pass(*shared); }, request.owns_process)) : std::nullopt;

@@ -77,20 +77,18 @@ Words common_options(const Options& options, Language language) {
   return common;
 }
 
-// clang would fuse a product and a sum of constants even for a processor that cannot, where GCC rounds twice.
-Words host_contraction([[maybe_unused]] const Words& host_options) {
-#ifdef __x86_64__
+// clang would fuse a product and a sum of constants even for a processor that cannot, where GCC rounds twice. On
+// Arm it would fuse at any level of optimisation, and a program would print other digits than on x86-64.
+Words host_contraction(const Words& host_options) {
   const auto may_fuse = [](const auto& word) { return matches_any(word, "-march=* -mfma -Ofast -ffast-math"); };
-  if (std::ranges::none_of(host_options, may_fuse)) return {"-ffp-contract=off"};
-#endif
-  return {};
+  return std::ranges::any_of(host_options, may_fuse) ? Words{} : Words{"-ffp-contract=off"};
 }
 
 // As with nvcc, host options that shape the language hold for device code too, and no others.
 Words device_view(const Words& host_options) {
   constexpr std::string_view with_value = "-[DUI] -isystem -iquote -idirafter -include -imacros --sysroot";
   constexpr std::string_view shared =
-      "-[DUI]* -i* --sysroot* -stdlib=* --gcc-* -pthread -fopenmp -f*signed-char -fshort-* -fwrapv "
+      "-[DUI]* -i* --sysroot* --target=* -stdlib=* --gcc-* -pthread -fopenmp -f*signed-char -fshort-* -fwrapv "
       "-f*exceptions -f*rtti -ftemplate-* -fconstexpr-* -f*char8_t -fms-extensions -f*-prefix-map=*";
   Words kept;
   for (size_t at = 0; at < host_options.size(); ++at) {

@@ -37,7 +37,7 @@ Words link_command(const Options& options, const Words& objects) {
   Words command = clang_command() + Words{"--driver-mode=g++", "--ld-path=" + installation::linker().string()};
   if (options.goal == Goal::shared_library) command.emplace_back("-shared");
   for (const auto& word : options.host) {
-    if (matches_any(word, "-f* -pthread -pg -stdlib=* --sysroot=* --gcc-*")) command.push_back(word);
+    if (matches_any(word, "-f* -pthread -pg -stdlib=* --sysroot=* --target=* --gcc-*")) command.push_back(word);
   }
   const auto is_mpi = [](const fs::path& library) { return matches_any(library.filename(), "mpi* libmpi*.so*"); };
   if (std::ranges::any_of(options.libraries + options.linker + objects, is_mpi))

@@ -153,6 +153,16 @@ void prepare_llvm() {
   });
 }
 
+void prepare_other_processors() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+  });
+}
+
 DeviceCode make_device_code(llvm::Module& module, const Request& request, const Declarer& declarer) {
   ascii_names(module);
   convert_as_hardware(module);

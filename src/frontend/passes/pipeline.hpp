@@ -35,6 +35,8 @@ class Declarer {
 
 // Before any other call.
 void prepare_llvm();
+// For host code that is to run on another machine.
+void prepare_other_processors();
 
 DeviceCode make_device_code(llvm::Module& module, const Request& request, const Declarer& declarer);
 

@@ -1,5 +1,6 @@
 // Warp functions, counting barriers, atomics of every scope, and loads and stores with cache hints.
-// options: -arch=sm_80
+// The recording is from a host whose char is signed.
+// options: -arch=sm_80 -Xcompiler -fsigned-char
 #include "table.cuh"
 
 // clang-format off

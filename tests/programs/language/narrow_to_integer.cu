@@ -1,4 +1,6 @@
 // Casts of half and bfloat16 to each integer type, on the device and on the host: they saturate.
+// The recording is from a host whose char is signed.
+// options: -Xcompiler -fsigned-char
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 

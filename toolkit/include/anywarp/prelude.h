@@ -67,6 +67,8 @@ namespace std { using ::pow; }
 static __device__ __attribute__((used)) char __anywarp_keeps_module;
 
 // Managed variables get whole pages to themselves, so that the runtime can map those pages for the device too.
-#ifndef __CUDA_ARCH__
+#if !defined(__CUDA_ARCH__) && defined(__aarch64__)
+asm(".pushsection anywarp_managed, 1, \"aw\", %progbits\n.balign 65536\n.popsection");
+#elif !defined(__CUDA_ARCH__)
 asm(".pushsection anywarp_managed, 1, \"aw\", %progbits\n.balign 4096\n.popsection");
 #endif

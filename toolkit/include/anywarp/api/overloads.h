@@ -179,7 +179,11 @@ cudaChannelFormatDesc cudaCreateChannelDesc() {
 #define __ANYWARP_CHANNEL_FAMILY(scalar, vector, kind) \
   __ANYWARP_CHANNELS(scalar, 1, kind)                  \
   __ANYWARP_CHANNELS(vector##1, 1, kind) __ANYWARP_CHANNELS(vector##2, 2, kind) __ANYWARP_CHANNELS(vector##4, 4, kind)
+#ifdef __CHAR_UNSIGNED__
+__ANYWARP_CHANNELS(char, 1, Unsigned)
+#else
 __ANYWARP_CHANNELS(char, 1, Signed)
+#endif
 __ANYWARP_CHANNEL_FAMILY(signed char, char, Signed)
 __ANYWARP_CHANNEL_FAMILY(unsigned char, uchar, Unsigned)
 __ANYWARP_CHANNEL_FAMILY(short, short, Signed)
