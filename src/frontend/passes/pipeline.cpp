@@ -86,6 +86,7 @@ std::string checking_ptx(llvm::Module& module, const Request& request, FactFinde
   run_passes(module, *machine, request,
              "function(sroa),always-inline,cgscc(inline,function(sroa)),elim-avail-extern,globaldce");
   drop_needless_marks(module);
+  align_variables(module);
   approximate(module, request.arithmetic);
   copy_parameters(module);
   set_locals_apart(module, facts);
@@ -181,6 +182,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   restrict_within_barriers(module);
   const auto machine = machine_for(module, request, llvm::CodeGenOptLevel::Default);
   run_passes(module, *machine, request, request.compiles_fast ? fast_passes : "default<O2>");
+  align_variables(module);
   approximate(module, request.arithmetic);
   // Whoever loads bare PTX may set a limit of their own.
   const auto pressures =
