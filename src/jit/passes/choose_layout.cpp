@@ -121,7 +121,7 @@ Layout choose_layout(const Unit& unit, const Shapes& shapes) {
   if (is_quicker_alone(unit, shapes)) return {.lanes = 1};
   const Survey survey(unit, shapes);
   Layout layout{.fused_blocks = blocks_to_fuse(unit, survey)};
-  const unsigned registers = unit.target.simd == Target::Simd::avx512 ? 32 : 16;
+  const unsigned registers = unit.target.vector_registers();
   const unsigned limit = survey.has_divergent_loops || survey.is_scattered ? 64 : most_lanes;
   const auto lanes_run = [&](const Layout& candidate) {
     return gang_count(unit.geometry.block, candidate) * candidate.lanes;

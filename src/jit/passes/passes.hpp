@@ -25,7 +25,7 @@ void restore_form(Unit& unit);
 // Computes in 32 bits what is only used in 32, as shared addresses are. There, wrap-around changes no shape.
 void narrow_arithmetic(Unit& unit);
 
-// Unrolls short loops of a known length in which threads meet.
+// Unrolls short loops of a known length in which threads meet, or that add products to many sums.
 void unroll_steps(Unit& unit, llvm::TargetMachine& machine);
 
 // Divides by a power of two, such as the block's size, with a shift. That keeps shapes.
@@ -73,6 +73,9 @@ void widen(Unit& unit, const Shapes& shapes);
 
 // Replaces the gang's code by a block's: each stretch between barriers becomes a loop over the gangs.
 void split_regions(Unit& unit);
+
+// Orders the products of many sums so that a few sums at a time stay in registers.
+void tile_products(Unit& unit);
 
 // The whole pipeline. Gives an object file, or throws Declined.
 std::string translate(Unit& unit, llvm::TargetMachine& machine);

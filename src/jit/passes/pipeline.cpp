@@ -143,6 +143,7 @@ std::string translate(Unit& unit, TargetMachine& machine) {
            "unswitch<trivial>),early-cse,"
            "instcombine<no-verify-fixpoint>,adce,simplifycfg");
   if (unit.target.simd == Target::Simd::neon) hide_clamps(*unit.function);
+  tile_products(unit);
   inspector.after("final");
   inspector.write_assembly(machine);
   return generate(unit.module, machine, CodeGenFileType::ObjectFile);

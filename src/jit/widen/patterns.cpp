@@ -1,4 +1,5 @@
 // Accesses whose lanes lie at known distances from each other: whole vectors, and constant shuffles.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/VectorUtils.h>
 
 #include <bit>
@@ -40,6 +41,46 @@ SmallVector<Window> cover(const Shape& shape, unsigned row, unsigned first, unsi
     window.length = std::bit_ceil<unsigned>(position - window.start + 1);
   }
   return windows;
+}
+
+// For each element of each lane, by its index in Window::places: the vector that has it, and where.
+using Whereabouts = std::map<unsigned, std::pair<Value*, int>>;
+
+// Packs the items into as few vectors as will hold them, in order.
+Whereabouts pack(IRBuilderBase& ir, const Whereabouts& items, unsigned lanes) {
+  Whereabouts packed;
+  for (auto next = items.begin(); next != items.end();) {
+    const auto row = make_range(next, std::next(next, std::min<size_t>(lanes, items.size() - packed.size())));
+    next = row.end();
+    SmallSetVector<Value*, 4> sources;
+    for (const auto& [item, where] : row) sources.insert(where.first);
+    Value* vector = sources.front();
+    for (size_t index = std::min<size_t>(1, sources.size() - 1); index < sources.size(); ++index) {
+      SmallVector<int, 16> picks(lanes, PoisonMaskElem);
+      for (int place = 0; const auto& [item, where] : row) {
+        picks[place] = where.first == sources[index] ? lanes + where.second : index <= 1 ? where.second : place;
+        ++place;
+      }
+      vector = ir.CreateShuffleVector(vector, sources[index], picks);
+    }
+    for (int place = 0; const auto& [item, where] : row) packed[item] = {vector, place++};
+  }
+  return packed;
+}
+
+// A transposition in steps that each join two halves, which takes n log n shuffles in place of n squared.
+Whereabouts transpose(IRBuilderBase& ir, ArrayRef<Window> windows, ArrayRef<Value*> sources, unsigned lanes) {
+  Whereabouts items;
+  if (windows.size() == 1) {
+    for (const auto [item, place] : enumerate(windows[0].places)) {
+      if (place >= 0) items[item] = {sources[0], place};
+    }
+    return items;
+  }
+  const size_t half = windows.size() / 2;
+  items = transpose(ir, windows.take_front(half), sources.take_front(half), lanes);
+  items.merge(transpose(ir, windows.drop_front(half), sources.drop_front(half), lanes));
+  return pack(ir, items, lanes);
 }
 
 bool has_repeats(const Shape& shape, unsigned row) {
@@ -92,16 +133,25 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
   auto* chunk_type = FixedVectorType::get(access.element, chunk_lanes_);
   SmallVector<Chunks> elements(access.count, Chunks(chunk_count_, PoisonValue::get(chunk_type)));
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
-    for (const Window& window : cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count,
-                                      access.element_bytes())) {
+    const SmallVector<Window> windows =
+        cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count, access.element_bytes());
+    const auto loads = map_to_vector(windows, [&](const Window& window) -> Value* {
       Value* address = ir_.CreatePtrAdd(rows[window.row], ir_.getInt64(window.start * access.element_bytes()));
+      Type* type = window.length == 1 ? access.element : FixedVectorType::get(access.element, window.length);
+      return ir_.CreateAlignedLoad(type, address, Align(1), access.primitive.is_volatile);
+    });
+    const auto sources = map_to_vector(seq(windows.size()), [&](size_t index) {
+      const unsigned length = windows[index].length;
+      return length == 1 ? splat(loads[index])
+                         : ir_.CreateShuffleVector(loads[index], createSequentialMask(0, length, chunk_lanes_ - length));
+    });
+    if (access.count > 2 && windows.size() > 2 && std::has_single_bit(windows.size())) {
+      const Whereabouts items = transpose(ir_, windows, sources, chunk_lanes_);
+      for (const auto [index, element] : enumerate(elements)) element[chunk] = items.at(index * chunk_lanes_).first;
+      continue;
+    }
+    for (const auto [window, loaded, source] : zip(windows, loads, sources)) {
       const bool is_single = window.length == 1;
-      Value* loaded =
-          ir_.CreateAlignedLoad(is_single ? access.element : FixedVectorType::get(access.element, window.length),
-                                address, Align(1), access.primitive.is_volatile);
-      Value* source = is_single ? splat(loaded)
-                                : ir_.CreateShuffleVector(
-                                      loaded, createSequentialMask(0, window.length, chunk_lanes_ - window.length));
       for (const auto [index, element] : enumerate(elements)) {
         const ArrayRef<int> places = ArrayRef(window.places).slice(index * chunk_lanes_, chunk_lanes_);
         const auto is_used = [](int place) { return place >= 0; };
