@@ -15,6 +15,7 @@ struct Thread {
 
 // Before the first device starts. It observes the device, unless the checker does.
 void start();
+void program_ends();
 
 // The rest is for the checker. This gives code for one launch, whose observer must pass on its waypoints.
 std::unique_ptr<engine::Executable> accompany(const ptx::Kernel& kernel, std::unique_ptr<engine::Executable> code);

@@ -20,11 +20,12 @@ FIELDS = {
     "block_size": 3,
     "grid_size": 3,
     "focus": 2,
+    "stopped": 2,
     "request": 1,
     "wanted": 2,
     "answer": 1,
     "rows": 2,
-    "filters": 1,
+    "filters": 2,
 }
 OFFSETS = dict(zip(FIELDS, itertools.accumulate(FIELDS.values(), initial=0), strict=False))
 Request = IntEnum("Request", "FOCUS LIST INTERRUPT")
@@ -83,7 +84,8 @@ def frames() -> Iterator[Any]:
 
 
 def is_puppet(frame: Any) -> bool:
-    return bool(gdb.execute(f"info symbol {frame.pc()}", to_string=True).startswith("__anywarp_puppet."))
+    function = frame.function()
+    return function is not None and (function.symtab.producer or "").endswith(" anywarp puppets")
 
 
 def is_in_kernel() -> bool:
@@ -100,6 +102,7 @@ class Session:
     bell: Any = None
     dialogue: Dialogue | None = None  # It is waiting for the runtime to ring.
     landing: Any = None  # The breakpoint that ends one.
+    host_stop: Any = None
     announced: Thread | None = None
 
 
@@ -109,7 +112,7 @@ class Bell(gdb.Breakpoint):  # type: ignore[misc]
         if answer == Answer.STOP_IN_HOST:
             own = (frame for frame in frames() if frame.find_sal().symtab and not gdb.solib_name(frame.pc()))
             if frame := next((frame for frame in own if not frame.name().startswith(("cuda", "_"))), None):
-                stop_at(frame, temporary=True)
+                Session.host_stop = stop_at(frame, temporary=True) or Session.host_stop
         elif answer > Answer.STOP_IN_HOST:
             gdb.execute(f"handle SIGSEGV {'noprint' if answer == Answer.PASS_FAULTS else 'stop'}", to_string=True)
         elif Session.dialogue:
@@ -275,7 +278,7 @@ def list_threads() -> None:
             )
         )
     print_table(table)
-    print(f"The grid has {math.prod(read('grid_size'))} blocks. Those not listed have ended, or have yet to start.")
+    print(f"Blocks in the grid: {math.prod(read('grid_size'))}. Any not listed have ended, or have yet to start.")
 
 
 class Cuda(gdb.Command):  # type: ignore[misc]
@@ -326,15 +329,20 @@ def send_filters(_: object = None) -> None:
         for location in getattr(point, "locations", ())
         if location.address
     ]
-    if len(filters) > MOST_FILTERS:
-        filters = []
+    is_whole = len(filters) <= MOST_FILTERS and hasattr(gdb, "BreakpointLocation")
+    filters = filters if is_whole else []
     with suppress(gdb.error):  # The runtime may not be loaded yet.
-        write("filters", len(filters), *itertools.chain(*filters))
+        write("filters", is_whole, len(filters), *itertools.chain(*filters))
 
 
 def after_stop(event: Any) -> None:
+    """Runs no command unless it must, since gdb would run a breakpoint's own commands from inside that."""
+    if is_in_kernel():
+        write("stopped", *focus())
     if Session.landing:
         return
+    if Session.host_stop and Session.host_stop.is_valid() and Session.host_stop.hit_count == 0:
+        Session.host_stop.delete()
     if not is_in_kernel():
         Session.announced = None
         if getattr(event, "stop_signal", None) == "SIGINT":
@@ -360,6 +368,34 @@ def warn_of_hardware(point: Any) -> None:
         print("warning: kernels do not stop for watch or hbreak: use a breakpoint with a condition")
 
 
+class Refusal(gdb.Command):  # type: ignore[misc]
+    """For anywarp's hooks: fails if the program is stopped in a kernel."""
+
+    def invoke(self, command: str, from_terminal: bool) -> None:
+        if is_in_kernel():
+            raise gdb.GdbError(f"A kernel's thread cannot be made to {command}.")
+
+
+class Decoded(NamedTuple):
+    text: str
+
+    def to_string(self) -> str:
+        return self.text
+
+
+def decode_narrow_floats(value: Any) -> Decoded | None:
+    """Our headers keep their bits in integers."""
+    found = re.fullmatch("__(half|nv_bfloat16)(2?)", value.type.strip_typedefs().unqualified().tag or "")
+    if not found or value.address is None:
+        return None
+    words = struct.iter_unpack("2s", gdb.selected_inferior().read_memory(value.address, value.type.sizeof))
+    numbers = [
+        struct.unpack("<e", bits) if found[1] == "half" else struct.unpack("<f", b"\0\0" + bits) for (bits,) in words
+    ]
+    texts = [f"{number:.5g}" for (number,) in numbers]
+    return Decoded("{{x = {}, y = {}}}".format(*texts) if found[2] else texts[0])
+
+
 def after_loading(event: Any) -> None:
     if not Session.bell and "libanywarp_runtime" in (event.new_objfile.filename or ""):
         Session.bell = Bell("anywarp_rings", internal=True)
@@ -380,5 +416,9 @@ if "ANYWARP_CHECK" in os.environ:
 gdb.events.new_objfile.connect(after_loading)
 for source in ("breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
     getattr(gdb.events, source).connect(send_filters)
+Refusal("refuse-in-kernel", gdb.COMMAND_OBSCURE)
+gdb.pretty_printers.append(decode_narrow_floats)
+for command in ("return", "jump"):
+    gdb.execute(f"define hook-{command}\nrefuse-in-kernel {command}\nend")
 gdb.execute("set print thread-events off")
 gdb.execute("set unwindonsignal on")

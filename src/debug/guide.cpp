@@ -48,6 +48,8 @@ Pace Guide::reaching(const Step& waypoint) {
   latest_thread_ = waypoint.warp * warp_size + std::countr_zero(waypoint.active);
   if (search_ && is_new) search_->holds.clear();
   if (search_ && positions_.state_of(search_->thread) == Row::State::ended) search_.reset();
+  if (search_ && !search_->is_stepping && !search_->goal && search_->thread.block == block.number)
+    answer(search_->thread.number, Answer::done);
   if (waypoint.instruction.sources[0].bits == puppets::leaving) return leave(waypoint), Pace::go_on;
 
   const Position& position = positions_.arrive(block, waypoint);
@@ -55,8 +57,6 @@ Pace Guide::reaching(const Step& waypoint) {
     mailbox.request = Request::none;
     show(latest_thread_, Stage::Entrance::trap);
   }
-  if (search_ && !search_->is_stepping && !search_->goal && search_->thread.block == block.number)
-    answer(search_->thread.number, Answer::done);
   if (must_hold(waypoint, position)) return Pace::hold;
 
   LaneMask arrivals = block.arrivals[waypoint.warp] & waypoint.active;
@@ -76,7 +76,7 @@ void Guide::leave(const Step& waypoint) {
   const bool is_sought = (sought_lane(waypoint) & waypoint.active) != 0;
   const unsigned thread = is_sought ? search_->thread.number : 0;
   const bool ends = is_sought && !block_->threads[thread]->caller;
-  if (ends && !search_->is_stepping) answer(thread, Answer::missed);
+  if (ends && search_->goal) answer(thread, Answer::missed);
   if (is_sought && search_ && search_->is_stepping && !ends) show(thread, [&] { stage_.step_out(); });
   Positions::leave(*block_, waypoint);
   if (is_sought && !ends && search_->is_stepping) return heed_user(thread);
@@ -126,7 +126,7 @@ bool Guide::passes_filters(const std::byte* stub, unsigned thread) const {
     if (std::ranges::equal(filter.thread_and_block, own, fits)) return true;
     has_filter = true;
   }
-  return !has_filter;
+  return !has_filter && (!mailbox.lists_all_breakpoints || mailbox.stopped == Thread{block_->number, thread});
 }
 
 void Guide::describe_thread(unsigned thread) const {
@@ -187,7 +187,13 @@ void Guide::change_focus(unsigned thread) {
   const Row::State state = positions_.state_of(wanted);
   const bool has_started = state != Row::State::not_started;
   if (state == Row::State::ended) return answer(thread, Answer::ended);
-  if (has_started && wanted.block == block_->number) return answer(wanted.number, Answer::done);
+  // A cluster's blocks are at hand together.
+  if (BlockPositions* block = positions_.find(wanted.block);
+      has_started && block->home->cluster == block_->home->cluster) {
+    std::swap(block_, block);
+    answer(wanted.number, Answer::done);
+    return std::swap(block_, block);
+  }
   if (has_failed_) return answer(thread, Answer::too_late);
   seek(wanted, false, has_started ? nullptr : block_->threads[thread]->stub);
 }

@@ -2,6 +2,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <thread>
 #include <unordered_set>
 
 #include "debug/guide.hpp"
@@ -152,6 +153,11 @@ bool tell_finding(report::Finding finding) {
 
 void start() {
   if (device::settings().is_debugged && !device::observer) device::observer = new DebugSession;
+}
+
+// gdb complains if the process is gone before it has resumed all of its threads.
+void program_ends() {
+  if (device::observer && device::settings().is_debugged) std::this_thread::sleep_for(std::chrono::milliseconds(30));
 }
 
 std::unique_ptr<engine::Executable> accompany(const ptx::Kernel& kernel, std::unique_ptr<engine::Executable> code) {

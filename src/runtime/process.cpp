@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "check/host/session.hpp"
+#include "debug/debug.hpp"
 #include "device/health.hpp"
 #include "device/kernels/compilation.hpp"
 #include "device/kernels/printf.hpp"
@@ -64,6 +65,7 @@ void warn(const char* text) {
   check::host::program_ends();
   profiling::program_ends();
   device::report_totals();
+  debug::program_ends();
 }
 
 }  // namespace

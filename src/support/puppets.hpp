@@ -66,6 +66,8 @@ struct Table {
   Global* globals;
   uint64_t global_count;
 };
+// Ends the name of the puppets' compiler, by which gdb_commands.py knows them.
+constexpr const char* producer_suffix = " anywarp puppets";
 constexpr const char* table_name = "__anywarp_puppets";
 
 }  // namespace anywarp::puppets

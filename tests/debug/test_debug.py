@@ -82,6 +82,29 @@ def test_steps_stay_with_one_thread(debug):
     assert len(threads(shown)) == 1
 
 
+@pytest.mark.parametrize("command", ["advance", "until"])
+def test_running_to_a_line_stays_with_one_thread(debug, command):
+    assert values(debug(f"{at('pair')} if i == 37", "run", f"{command} {line('count')}", "print i")) == ["37"]
+
+
+@pytest.mark.parametrize("mark", ["last", "copy"])
+def test_a_breakpoints_commands_may_continue(debug, mark):
+    shown = debug(at(mark), "commands", "silent", "print 1", "continue", "end", "run")
+    assert len(values(shown)) == {"last": 256, "copy": 1}[mark] and "exited normally" in shown
+
+
+def test_host_code_prints_the_devices_variables(debug):
+    assert values(debug(at("copy"), "run", "print offsets", "print visits", "print out[133]")) == [
+        "{7, 9}",
+        "256",
+        "202",
+    ]
+
+
+def test_a_thread_cannot_be_made_to_leave_its_path(debug):
+    assert debug("break twice<int>", "run", "return 5", "jump 20").count("cannot be made to") == 2
+
+
 def test_a_step_past_the_end_returns_to_the_host(debug):
     shown = debug(f"{at('launch')}", f"tbreak {line('last')}", "run", "print host[7]", "continue", "next", "next")
     assert marks(shown) == ["launch", "last", "copy"] and values(shown) == ["7"]
@@ -215,6 +238,31 @@ def test_an_interrupt_stops_in_the_kernel(editor, build):
     while 'func="spin"' not in editor.until("*stopped"):
         continue
     assert re.fullmatch(r'\^done,value="\d+"\n', editor.ask("-data-evaluate-expression rounds", "^done,value"))
+
+
+CLUSTER = """\
+#include <cooperative_groups.h>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+__global__ void __cluster_dims__(2) meet() {
+  __shared__ half2 own;
+  const __nv_bfloat16 rank = blockIdx.x + 0.5F;
+  own = __floats2half2_rn(1.5F, blockIdx.x);
+  cooperative_groups::this_cluster().sync();
+  cooperative_groups::this_cluster().sync();
+}
+int main() {
+  meet<<<2, 1>>>();
+  cudaDeviceSynchronize();
+}
+"""
+
+
+def test_focus_moves_within_a_cluster_and_halves_print_as_numbers(debug, tmp_path):
+    (tmp_path / "cluster.cu").write_text(CLUSTER)
+    commands = ["break 9 if blockIdx.x == 0", "run", "cuda block 1", "print own", "cuda block 0", "print rank"]
+    shown = debug(*commands, "print warpSize", words=("-arch=sm_90", tmp_path / "cluster.cu"))
+    assert values(shown) == ["{x = 1.5, y = 1}", "0.5", "32"]
 
 
 TEMPLATES = """\

@@ -34,6 +34,14 @@ std::byte* bytes_of(const ptx::Variable& variable) {
                                                : reinterpret_cast<std::byte*>(variable.address);
 }
 
+// So that gdb can print the variables from host code too.
+void tell_puppets(const puppets::Table& table, const ptx::Module& module) {
+  for (puppets::Global& global : std::span(table.globals, table.global_count)) {
+    const auto found = std::ranges::find(module.variables, global.symbol, &ptx::Variable::name);
+    if (found != module.variables.end() && needs_memory(*found)) global.address = found->address;
+  }
+}
+
 auto find_image(const void* stub) {
   return std::ranges::find_if(images(), [&](const Image& each) { return each.kernels.contains(stub); });
 }
@@ -142,6 +150,7 @@ void Modules::load_new_images() {
       loaded.module = &program_.add(image.ptx());
       loaded.module->link_group = image.link_group;
       place_variables(image, loaded);
+      if (image.puppets) tell_puppets(*image.puppets, *loaded.module);
     } catch (const ptx::Error& error) {
       loaded.failure = as_failure(error);
     } catch (const Failure& failure) {

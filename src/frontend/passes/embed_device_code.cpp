@@ -66,10 +66,31 @@ void keep_launches_apart(llvm::Module& host) {
   }
 }
 
+// The host has a variable that only stands for each of the device's. gdb is to find the real one.
+void hide_stand_ins(llvm::Module& host) {
+  llvm::SmallPtrSet<const llvm::Metadata*, 8> hidden;
+  for (auto* call : all_of_kind<llvm::CallBase>(host)) {
+    if (call->getCalledOperand()->getName() != "__cudaRegisterVar") continue;
+    auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(call->getArgOperand(1));
+    const bool is_managed = variable && variable->hasSection();
+    if (!variable || is_managed) continue;
+    hidden.insert(variable->getMetadata(llvm::LLVMContext::MD_dbg));
+    variable->eraseMetadata(llvm::LLVMContext::MD_dbg);
+  }
+  for (llvm::DICompileUnit* unit : host.debug_compile_units()) {
+    llvm::SmallVector<llvm::Metadata*> kept;
+    for (llvm::DIGlobalVariableExpression* each : unit->getGlobalVariables()) {
+      if (!hidden.contains(each)) kept.push_back(each);
+    }
+    unit->replaceGlobalVariables(llvm::MDTuple::get(host.getContext(), kept));
+  }
+}
+
 // The table goes in the spare field of what the file registers.
 void add_puppets(llvm::Module& host, const std::string& bitcode) {
   llvm::GlobalVariable* wrapper = host.getNamedGlobal("__cuda_fatbin_wrapper");
   if (!wrapper) return;
+  hide_stand_ins(host);
   auto added = llvm::cantFail(llvm::parseBitcodeFile({bitcode, "puppets"}, host.getContext()));
   added->setDataLayout(host.getDataLayout());
   added->setTargetTriple(host.getTargetTriple());

@@ -40,6 +40,9 @@ class PuppetMaker {
         host_("puppets", context_),
         builder_(context_),
         describer_(host_, true, &unit_) {
+    constexpr unsigned producer_operand = 1;
+    unit_.replaceOperandWith(producer_operand,
+                             llvm::MDString::get(context_, unit_.getProducer().str() + puppets::producer_suffix));
     host_.getOrInsertNamedMetadata("llvm.dbg.cu")->addOperand(&unit_);
     host_.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
     add_relay("__anywarp_enter", offsetof(puppets::Table, enter));
@@ -178,7 +181,9 @@ class PuppetMaker {
   }
 
   static constexpr std::array<llvm::StringRef, 4> coordinate_names{"threadIdx", "blockIdx", "blockDim", "gridDim"};
-  static bool is_coordinate(llvm::StringRef name) { return llvm::is_contained(coordinate_names, name); }
+  static bool is_coordinate(llvm::StringRef name) {
+    return name == "warpSize" || llvm::is_contained(coordinate_names, name);
+  }
 
   void describe_coordinates(llvm::GlobalVariable& table) {
     llvm::DIType* word = describer_.createBasicType("unsigned int", 32, dwarf::DW_ATE_unsigned);
@@ -191,6 +196,9 @@ class PuppetMaker {
       describe(table, &unit_, name, nullptr, 0, type,
                {dwarf::DW_OP_plus_uconst, offsetof(puppets::Table, coordinates) + 12 * index});
     }
+    descriptions_.push_back(describer_.createGlobalVariableExpression(
+        &unit_, "warpSize", "", nullptr, 0, describer_.createBasicType("int", 32, dwarf::DW_ATE_signed), true, true,
+        describer_.createConstantValueExpression(32)));
   }
 
   llvm::Module& device_;
@@ -206,7 +214,7 @@ class PuppetMaker {
 
 std::string make_puppets(llvm::Module& device, const std::vector<Outline>& outlines) {
   for (llvm::GlobalValue& global : device.global_values()) drop_from_descriptions(global);
-  return outlines.empty() ? "" : PuppetMaker(device).make(outlines);
+  return device.debug_compile_units().empty() ? "" : PuppetMaker(device).make(outlines);
 }
 
 }  // namespace anywarp::frontend

@@ -22,10 +22,11 @@ constexpr size_t most_vector_products = 2048, longest_chain = 16;
 // A loop with more sums than there are registers loads and stores each in every round. Unrolled, they form chains.
 size_t rounds_of_products(const Unit& unit, const Loop& loop, size_t rounds) {
   if (loop.getNumBlocks() != 1) return 1;
-  const size_t products = ptx::warp_size / unit.target.chunk_lanes() * count_if(*loop.getHeader(), [](const Instruction& each) {
-    const auto* call = dyn_cast<IntrinsicInst>(&each);
-    return call && call->getIntrinsicID() == Intrinsic::fma;
-  });
+  const size_t products =
+      ptx::warp_size / unit.target.chunk_lanes() * count_if(*loop.getHeader(), [](const Instruction& each) {
+        const auto* call = dyn_cast<IntrinsicInst>(&each);
+        return call && call->getIntrinsicID() == Intrinsic::fma;
+      });
   const size_t sums = ptx::warp_size / unit.target.chunk_lanes() * range_size(loop.getHeader()->phis());
   if (std::min(products, sums) < unit.target.vector_registers()) return 1;
   size_t count = longest_chain;
@@ -53,9 +54,11 @@ void unroll_steps(Unit& unit, TargetMachine& machine) {
     const size_t rounds = loop->isInnermost() ? evolution.getSmallConstantTripCount(loop) : 0;
     size_t size = 0;
     for (const BasicBlock* block : loop->blocks()) size += rounds * block->size();
-    const bool has_steps = has_meeting && rounds != 0 && rounds <= most_steps && unrolled + size <= most_unrolled_instructions;
+    const bool has_steps =
+        has_meeting && rounds != 0 && rounds <= most_steps && unrolled + size <= most_unrolled_instructions;
     const size_t count = has_steps ? rounds : has_meeting ? 1 : rounds_of_products(unit, *loop, rounds);
-    addStringMetadataToLoop(loop, count > 1 || has_steps ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable", count);
+    addStringMetadataToLoop(loop, count > 1 || has_steps ? "llvm.loop.unroll.count" : "llvm.loop.unroll.disable",
+                            count);
     if (has_steps) unrolled += size;
     is_any_unrolled |= count > 1 || has_steps;
   }

@@ -142,8 +142,9 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
     });
     const auto sources = map_to_vector(seq(windows.size()), [&](size_t index) {
       const unsigned length = windows[index].length;
-      return length == 1 ? splat(loads[index])
-                         : ir_.CreateShuffleVector(loads[index], createSequentialMask(0, length, chunk_lanes_ - length));
+      return length == 1
+                 ? splat(loads[index])
+                 : ir_.CreateShuffleVector(loads[index], createSequentialMask(0, length, chunk_lanes_ - length));
     });
     if (access.count > 2 && windows.size() > 2 && std::has_single_bit(windows.size())) {
       const Whereabouts items = transpose(ir_, windows, sources, chunk_lanes_);
