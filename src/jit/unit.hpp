@@ -73,6 +73,7 @@ struct Unit {
   bool is_scheduled = false, interleaves_locals = false;
   // In the thread's code: atomics for PendingSums, and the accesses that may come after them.
   std::set<const llvm::Value*> deferred_sums, may_meet_sums;
+  std::set<const llvm::Value*> in_memory_order;  // A chunk of their elements is its lanes' vectors end to end.
   Points points;
   std::vector<StopPlace> stops;
   std::map<std::string, unsigned> remarks;

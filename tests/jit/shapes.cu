@@ -218,6 +218,53 @@ KERNEL(strided_steps) {
   out[global_x()] = sums[t] + votes;
 }
 
+// More sums than registers. In the tile of four rows, two are looked at after each product.
+template <int rows, int columns, int depth>
+__device__ void multiply_tile(const float* in, float* out, int n, int m) {
+  __shared__ __align__(16) float a[depth][128], b[depth][128];
+  float sums[rows][columns] = {}, peek = 0;
+  for (int start = 0; start < n; ++start) {
+    for (int at = threadIdx.x; at < depth * 128; at += blockDim.x) {
+      a[at / 128][at % 128] = in[start * 997 + at] - 0.5f;
+      b[at / 128][at % 128] = in[start * 499 + at + m];
+    }
+    __syncthreads();
+#pragma unroll 1
+    for (int k = 0; k < depth; ++k) {
+      for (int i = 0; i < rows; ++i) {
+        for (int j = 0; j < columns; ++j)
+          sums[i][j] += a[k][threadIdx.x / 16 * rows + i] * b[k][threadIdx.x % 16 * columns + j];
+      }
+      if (rows == 4) peek += sums[1][2] * sums[3][0];
+    }
+    __syncthreads();
+  }
+  for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j < columns; ++j) out[(i * columns + j) * 256 + threadIdx.x] = sums[i][j] + peek;
+  }
+}
+KERNEL(register_tile) { multiply_tile<8, 4, 4>(in, out, n, m); }
+KERNEL(peeked_tile) { multiply_tile<4, 8, 6>(in, out, n, m); }
+
+// The first three treat all elements alike, and leave them unsorted.
+KERNEL(vector_maps) {
+  const auto* from = reinterpret_cast<const float4*>(in);
+  auto* to = reinterpret_cast<float4*>(out);
+  const unsigned i = global_x(), wrapped = i + unsigned(m);
+  if (wrapped >= unsigned(n) || i % 7 == 3) return;
+  const auto mix = [&](float4 a, float4 b) {
+    return float4{fmaxf(a.x * n, b.x), fmaxf(a.y * n, b.y), fmaxf(a.z * n, b.z), fmaxf(a.w * n, b.w)};
+  };
+  to[wrapped] = mix(from[wrapped], to[wrapped]);
+  const float4 shared = mix(from[2 * i + 5], from[3000 - i]);
+  to[2000 + i] = shared;
+  to[4000 + 2 * i] = mix(shared, from[i + 1]);
+  const float4 summed = mix(from[i + 7], from[i + 9]), turned = from[i + 11];
+  to[8000 + i] = summed;
+  out[40000 + i] = summed.y;
+  to[12000 + i] = mix({turned.y, turned.x, turned.z, turned.w}, from[i + 13]);
+}
+
 float *in, *out;
 
 void launch(const char* name, void (*kernel)(const float*, float*, int, int), dim3 grid, dim3 block, int n, int m) {
@@ -264,6 +311,11 @@ int main() {
     for (const int n : {70, 1024}) LAUNCH(tree_steps, 3, block, n, 40);
     LAUNCH(strided_steps, 3, block, 0, 0);
   }
+  for (const int n : {1, 3}) {
+    LAUNCH(register_tile, 1, 256, n, 5);
+    LAUNCH(peeked_tile, 1, 128, n, 0);
+  }
+  for (const int m : {0, -41}) LAUNCH(vector_maps, 6, 100, 550, m);
   LAUNCH(late_meetings, 1, 64, 4, 1);
   for (const int n : {16, 50}) LAUNCH(tiled_product, {4, 4}, {16, 16}, n, 1);
   for (const int n : {0, -1, -77, -128, 0x7fffffc3, 0x7fffff80}) {

@@ -17,7 +17,7 @@ def line_of(mark):
 @pytest.fixture(scope="module")
 def expected(build, run):
     output = run(build(SOURCE), engine="interpreted").stdout
-    assert output.count("cudaSuccess") == len(output.splitlines()) == 143
+    assert output.count("cudaSuccess") == len(output.splitlines()) == 149
     return output
 
 

@@ -68,6 +68,9 @@ bool single_out_lanes(Unit& unit, const Shapes& shapes);
 // Chooses the atomic additions that may go into the worker's PendingSums.
 void defer_sums(Unit& unit, const Shapes& shapes);
 
+// Chooses the loads and stores of vectors whose elements need not be sorted.
+void keep_memory_order(Unit& unit, const Shapes& shapes);
+
 // Replaces the thread's code by a gang's. Barriers are still calls.
 void widen(Unit& unit, const Shapes& shapes);
 

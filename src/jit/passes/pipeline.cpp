@@ -125,6 +125,7 @@ std::string translate(Unit& unit, TargetMachine& machine) {
     if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
   }
   defer_sums(unit, *shapes);
+  keep_memory_order(unit, *shapes);
   inspector.after("thread");
 
   widen(unit, *shapes);

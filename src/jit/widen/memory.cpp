@@ -57,7 +57,7 @@ Widener::Results Widener::load(const Access& access) {
   const unsigned row = pattern_row(access);
   const Chunks loaded = choose(
       row ? validity(access.offset) : ir_.getFalse(), Odds::likely, [&] { return flatten(load_pattern(access, row)); },
-      [&] { return flatten(gather(access, row != 0)); });
+      [&] { return flatten(reorder(access, gather(access, row != 0), true)); });
   Results results;
   for (unsigned index = 0; index < access.count; ++index)
     results.push_back({.chunks = Chunks(ArrayRef(loaded).slice(index * chunk_count_, chunk_count_))});
@@ -93,7 +93,7 @@ void Widener::store(const Access& access) {
   choose(
       row ? validity(access.offset) : ir_.getFalse(), Odds::likely,
       [&] { return store_pattern(access, row, elements), Chunks{}; },
-      [&] { return scatter(access, elements, row != 0), Chunks{}; });
+      [&] { return scatter(access, reorder(access, elements, false), row != 0), Chunks{}; });
 }
 
 SmallVector<Value*> Widener::load_elements(const Access& access, Value* address) {

@@ -18,17 +18,19 @@ struct Window {
   unsigned row;   // Which of the gang's rows gives its address.
   int64_t start;  // In elements from that row's first lane.
   unsigned length = 1;
-  // For element e of lane l, at [e * chunk_lanes + l]: its place in the window, or -1.
+  // For element e of lane l, at [e * chunk_lanes + l] or in memory order [l * count + e]: its place in the window, or
+  // -1.
   SmallVector<int, 16> places;
 };
 
 SmallVector<Window> cover(const Shape& shape, unsigned row, unsigned first, unsigned lanes, unsigned count,
-                          int64_t element_bytes) {
+                          int64_t element_bytes, bool is_in_memory_order = false) {
   std::multimap<std::pair<unsigned, int64_t>, unsigned> wanted;
   for (unsigned lane = first; lane < first + lanes; ++lane) {
     const int64_t position = (shape.offset(lane) - shape.offset(lane / row * row)) / element_bytes;
     for (unsigned element = 0; element < count; ++element)
-      wanted.emplace(std::pair(lane / row, position + element), element * lanes + lane - first);
+      wanted.emplace(std::pair(lane / row, position + element),
+                     is_in_memory_order ? (lane - first) * count + element : element * lanes + lane - first);
   }
   SmallVector<Window> windows;
   for (const auto& [where, user] : wanted) {
@@ -130,11 +132,12 @@ bool Widener::stores_by_blending(const Access& access, unsigned row) const {
 SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
   const auto rows =
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
+  const bool is_in_memory_order = unit_.in_memory_order.contains(&access.call);
   auto* chunk_type = FixedVectorType::get(access.element, chunk_lanes_);
   SmallVector<Chunks> elements(access.count, Chunks(chunk_count_, PoisonValue::get(chunk_type)));
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
-    const SmallVector<Window> windows =
-        cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count, access.element_bytes());
+    const SmallVector<Window> windows = cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_,
+                                              access.count, access.element_bytes(), is_in_memory_order);
     const auto loads = map_to_vector(windows, [&](const Window& window) -> Value* {
       Value* address = ir_.CreatePtrAdd(rows[window.row], ir_.getInt64(window.start * access.element_bytes()));
       Type* type = window.length == 1 ? access.element : FixedVectorType::get(access.element, window.length);
@@ -146,7 +149,7 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
                  ? splat(loads[index])
                  : ir_.CreateShuffleVector(loads[index], createSequentialMask(0, length, chunk_lanes_ - length));
     });
-    if (access.count > 2 && windows.size() > 2 && std::has_single_bit(windows.size())) {
+    if (!is_in_memory_order && access.count > 2 && windows.size() > 2 && std::has_single_bit(windows.size())) {
       const Whereabouts items = transpose(ir_, windows, sources, chunk_lanes_);
       for (const auto [index, element] : enumerate(elements)) element[chunk] = items.at(index * chunk_lanes_).first;
       continue;
@@ -173,19 +176,20 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
 void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks> elements) {
   const auto rows =
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
-  const bool blends = stores_by_blending(access, row);
+  const bool blends = stores_by_blending(access, row),
+             is_in_memory_order = unit_.in_memory_order.contains(&access.call);
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
     if (isa<ConstantAggregateZero>(mask_[chunk])) continue;
     Value* values = concatenate(map_to_vector(elements, [&](const Chunks& element) { return element[chunk]; }));
     for (const Window& window : cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count,
-                                      access.element_bytes())) {
+                                      access.element_bytes(), is_in_memory_order)) {
       // Where lanes share an address, the highest one wins.
       SmallVector<int> picks(window.length, PoisonMaskElem);
       SmallVector<int> lanes(window.length, chunk_lanes_);
       for (const auto [user, place] : enumerate(window.places)) {
         if (place < 0) continue;
         picks[place] = user;
-        lanes[place] = user % chunk_lanes_;
+        lanes[place] = is_in_memory_order ? user / access.count : user % chunk_lanes_;
       }
       Value* address = ir_.CreatePtrAdd(rows[window.row], ir_.getInt64(window.start * access.element_bytes()));
       Value* stored = ir_.CreateShuffleVector(values, picks);
@@ -199,6 +203,21 @@ void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks>
       }
     }
   }
+}
+
+// For the paths that go lane by lane.
+SmallVector<Chunks> Widener::reorder(const Access& access, ArrayRef<Chunks> elements, bool to_memory_order) {
+  if (!unit_.in_memory_order.contains(&access.call)) return to_vector_of<Chunks>(elements);
+  const SmallVector<int, 16> interleaving = createInterleaveMask(chunk_lanes_, access.count);
+  return map_to_vector(seq(access.count), [&](unsigned index) {
+    const SmallVector<int, 16> picks =
+        to_memory_order ? to_vector<16>(ArrayRef(interleaving).slice(index * chunk_lanes_, chunk_lanes_))
+                        : createStrideMask(index, access.count, chunk_lanes_);
+    return each_chunk([&](unsigned chunk) {
+      return ir_.CreateShuffleVector(
+          concatenate(map_to_vector(elements, [&](const Chunks& each) { return each[chunk]; })), picks);
+    });
+  });
 }
 
 void Widener::store_masked(const Access& access, Value* value, Value* address, Value* mask) {

@@ -126,6 +126,7 @@ class Widener {
   bool stores_by_blending(const Access& access, unsigned row) const;
   llvm::SmallVector<Chunks> load_pattern(const Access& access, unsigned row);
   void store_pattern(const Access& access, unsigned row, llvm::ArrayRef<Chunks> elements);
+  llvm::SmallVector<Chunks> reorder(const Access& access, llvm::ArrayRef<Chunks> elements, bool to_memory_order);
   void store_masked(const Access& access, Value* value, Value* address, Value* mask);
 
   llvm::SmallVector<Value*> load_elements(const Access& access, Value* address);
