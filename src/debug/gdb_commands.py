@@ -20,12 +20,12 @@ FIELDS = {
     "block_size": 3,
     "grid_size": 3,
     "focus": 2,
-    "stopped": 2,
+    "runs_to_line": 1,
     "request": 1,
     "wanted": 2,
     "answer": 1,
     "rows": 2,
-    "filters": 2,
+    "filters": 1,
 }
 OFFSETS = dict(zip(FIELDS, itertools.accumulate(FIELDS.values(), initial=0), strict=False))
 Request = IntEnum("Request", "FOCUS LIST INTERRUPT")
@@ -329,16 +329,16 @@ def send_filters(_: object = None) -> None:
         for location in getattr(point, "locations", ())
         if location.address
     ]
-    is_whole = len(filters) <= MOST_FILTERS and hasattr(gdb, "BreakpointLocation")
-    filters = filters if is_whole else []
+    if len(filters) > MOST_FILTERS:
+        filters = []
     with suppress(gdb.error):  # The runtime may not be loaded yet.
-        write("filters", is_whole, len(filters), *itertools.chain(*filters))
+        write("filters", len(filters), *itertools.chain(*filters))
 
 
 def after_stop(event: Any) -> None:
     """Runs no command unless it must, since gdb would run a breakpoint's own commands from inside that."""
-    if is_in_kernel():
-        write("stopped", *focus())
+    with suppress(gdb.error):
+        write("runs_to_line", 0)
     if Session.landing:
         return
     if Session.host_stop and Session.host_stop.is_valid() and Session.host_stop.hit_count == 0:
@@ -368,12 +368,15 @@ def warn_of_hardware(point: Any) -> None:
         print("warning: kernels do not stop for watch or hbreak: use a breakpoint with a condition")
 
 
-class Refusal(gdb.Command):  # type: ignore[misc]
-    """For anywarp's hooks: fails if the program is stopped in a kernel."""
+class Hook(gdb.Command):  # type: ignore[misc]
+    """For anywarp itself: runs before those of gdb's commands that mean something else in a kernel."""
 
     def invoke(self, command: str, from_terminal: bool) -> None:
-        if is_in_kernel():
+        if not is_in_kernel():
+            return
+        if command in ("return", "jump"):
             raise gdb.GdbError(f"A kernel's thread cannot be made to {command}.")
+        write("runs_to_line", 1)
 
 
 class Decoded(NamedTuple):
@@ -416,9 +419,9 @@ if "ANYWARP_CHECK" in os.environ:
 gdb.events.new_objfile.connect(after_loading)
 for source in ("breakpoint_created", "breakpoint_modified", "breakpoint_deleted"):
     getattr(gdb.events, source).connect(send_filters)
-Refusal("refuse-in-kernel", gdb.COMMAND_OBSCURE)
+Hook("anywarp-hook", gdb.COMMAND_OBSCURE)
 gdb.pretty_printers.append(decode_narrow_floats)
-for command in ("return", "jump"):
-    gdb.execute(f"define hook-{command}\nrefuse-in-kernel {command}\nend")
+for command in ("return", "jump", "advance", "until"):
+    gdb.execute(f"define hook-{command}\nanywarp-hook {command}\nend")
 gdb.execute("set print thread-events off")
 gdb.execute("set unwindonsignal on")

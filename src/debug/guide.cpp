@@ -82,6 +82,7 @@ void Guide::leave(const Step& waypoint) {
   if (is_sought && !ends && search_->is_stepping) return heed_user(thread);
   if (!ends || (sought_lane(waypoint) & waypoint.active) == 0) return;
   if (search_->is_stepping) owes_stop = true;
+  mailbox.runs_to_line = 0;
   search_.reset();
 }
 
@@ -126,7 +127,7 @@ bool Guide::passes_filters(const std::byte* stub, unsigned thread) const {
     if (std::ranges::equal(filter.thread_and_block, own, fits)) return true;
     has_filter = true;
   }
-  return !has_filter && (!mailbox.lists_all_breakpoints || mailbox.stopped == Thread{block_->number, thread});
+  return !has_filter;
 }
 
 void Guide::describe_thread(unsigned thread) const {
@@ -178,7 +179,7 @@ void Guide::heed_user(unsigned thread) {
     mailbox.row_count = rows_.size();
     return answer(thread, Answer::done);
   }
-  if (!stage_.is_stepped() && !stage_.is_awaited()) return search_.reset();
+  if (!stage_.is_stepped() && !stage_.is_awaited() && !mailbox.runs_to_line) return search_.reset();
   if (stage_.is_stepped() || !search_ || search_->thread != shown || !search_->is_stepping) seek(shown, true, nullptr);
 }
 

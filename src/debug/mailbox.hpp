@@ -43,8 +43,8 @@ struct Filter {
 struct Mailbox {
   uint64_t launches_under_way;
   std::array<uint64_t, 3> block_size, grid_size;
-  Thread focus;    // It is being shown.
-  Thread stopped;  // The focus when gdb last stopped.
+  Thread focus;
+  uint64_t runs_to_line;  // By `advance` or `until`, whose breakpoint is meant for the focus alone.
 
   Request request;
   Thread wanted;
@@ -52,7 +52,6 @@ struct Mailbox {
   const Row* rows;
   uint64_t row_count;
 
-  uint64_t lists_all_breakpoints;  // Then any other is gdb's own, as for `advance`, and is meant for `stopped`.
   uint64_t filter_count;
   std::array<Filter, 256> filters;
 };

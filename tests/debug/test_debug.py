@@ -93,6 +93,11 @@ def test_a_breakpoints_commands_may_continue(debug, mark):
     assert len(values(shown)) == {"last": 256, "copy": 1}[mark] and "exited normally" in shown
 
 
+def test_dprintf_prints_for_each_thread(debug):
+    shown = debug(f'dprintf {line("last")},"at %d\\n", i', "run")
+    assert sorted(map(int, re.findall(r"at (\d+)$", shown, re.MULTILINE))) == list(range(256))
+
+
 def test_host_code_prints_the_devices_variables(debug):
     assert values(debug(at("copy"), "run", "print offsets", "print visits", "print out[133]")) == [
         "{7, 9}",
@@ -222,6 +227,8 @@ def test_an_editor_steps_and_reads_variables(editor, build):
     assert re.findall(r'func="([\w:]+)"', editor.ask("-stack-list-frames")) == ["Scale::apply", "reverse"]
     assert 'return-value="166.5"' in editor.ask("-exec-finish", "*stopped")
     assert f'line="{line("spare")}"' in editor.ask("-exec-next", "*stopped")
+    assert "location-reached" in editor.ask(f"-exec-until {line('barrier')}", "*stopped")
+    assert editor.ask("-data-evaluate-expression i") == '^done,value="133"\n'
     assert 'func="reverse"' in editor.ask('-interpreter-exec console "cuda thread 40"', "*stopped")
     assert editor.ask("-data-evaluate-expression i", "^done,value") == '^done,value="168"\n'
     assert "exited-normally" in editor.ask("-exec-continue", "*stopped")
