@@ -37,6 +37,6 @@ if(ANYWARP_CPU)
   set(CPACK_ANYWARP_PACKAGES clang-${ANYWARP_LLVM_VERSION} lld-${ANYWARP_LLVM_VERSION} llvm-${ANYWARP_LLVM_VERSION}
                              libllvm${ANYWARP_LLVM_VERSION} libclang-cpp${ANYWARP_LLVM_VERSION}
                              libomp-${ANYWARP_LLVM_VERSION}-dev)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, make, gdb")
 endif()
 include(CPack)

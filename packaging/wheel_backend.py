@@ -43,7 +43,8 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         wheel.writestr(
             f"{information}/WHEEL", f"Wheel-Version: 1.0\nGenerator: anywarp\nRoot-Is-Purelib: false\nTag: {tag}\n"
         )
-        wheel.writestr(f"{information}/entry_points.txt", "[console_scripts]\nanywarp = anywarp.__main__:main\n")
+        scripts = "anywarp = anywarp.__main__:main\nanywarp-gdb = anywarp.__main__:gdb\n"
+        wheel.writestr(f"{information}/entry_points.txt", f"[console_scripts]\n{scripts}")
         wheel.writestr(f"{information}/licenses/LICENSE", (ROOT / "LICENSE").read_text())
     return name
 

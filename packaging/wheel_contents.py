@@ -121,8 +121,8 @@ def _replace_link(link: Path, target: Path) -> None:
         link.mkdir()
         for entry in target.iterdir():
             _replace_link(link / entry.name, entry)
-    elif link.name == "nvcc":
-        _write_script(link, f"{relative} cc")
+    elif command := {"nvcc": "cc", "anywarp-gdb": "debug"}.get(link.name):
+        _write_script(link, f"{relative} {command}")
     elif not _is_elf(target):
         link.write_text(f'#include "{relative}"\n')
     elif link.suffix in (".so", ".a"):

@@ -17,6 +17,7 @@ build:
   python:
     entry_points:
       - anywarp = anywarp.__main__:main
+      - anywarp-gdb = anywarp.__main__:gdb
 
 requirements:
   host:

@@ -14,5 +14,10 @@ def main() -> None:
     os.execv(command, [str(command), *sys.argv[1:]])
 
 
+def gdb() -> None:
+    sys.argv.insert(1, "debug")
+    main()
+
+
 if __name__ == "__main__":
     main()
