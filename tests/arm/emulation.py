@@ -9,7 +9,7 @@ MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
 # Both go by a part of the test's name.
 KNOWN_FAILURES = {
     "runtime/kernel_faults-": "Arm ignores the top byte of an address",
-    "engine/control_flow-compiled": "for Arm the JIT declines one of its kernels",
+    "engine/control_flow-compiled": "compiling its kernels under qemu can outlast the time limit",
     "hopper/faults-": "its alarm rings before qemu has started all of its processes",
     "runtime/opengl_resources-": "OpenGL is not among the packages for Arm",
     "mistake[copy_longer_than_the_hosts_vector": "qemu does not say where the heap starts",

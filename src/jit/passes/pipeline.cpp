@@ -117,7 +117,10 @@ std::unique_ptr<Shapes> settle_thread_code(Unit& unit, TargetMachine& machine) {
 }  // namespace
 
 std::string translate(Unit& unit, TargetMachine& machine) {
-  unit.module.setDataLayout(machine.createDataLayout());
+  const DataLayout layout = machine.createDataLayout();
+  // SROA leaves a part of a struct in memory unless an integer of its size is native, and Arm's start at 32 bits.
+  const char* narrow_integers = layout.isLegalInteger(8) ? "" : "-n8:16:32:64";
+  unit.module.setDataLayout(layout.getStringRepresentation() + narrow_integers);
   unit.module.setTargetTriple(machine.getTargetTriple());
   const Inspector inspector(unit);
   std::unique_ptr<Shapes> shapes = settle_thread_code(unit, machine);
@@ -126,6 +129,7 @@ std::string translate(Unit& unit, TargetMachine& machine) {
   }
   defer_sums(unit, *shapes);
   keep_memory_order(unit, *shapes);
+  unit.module.setDataLayout(layout);
   inspector.after("thread");
 
   widen(unit, *shapes);
