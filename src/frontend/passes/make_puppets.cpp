@@ -51,6 +51,7 @@ class PuppetMaker {
 
   std::string make(const std::vector<Outline>& outlines) {
     std::vector<llvm::Constant*> rows;
+    rows.reserve(outlines.size());
     for (const Outline& outline : outlines) rows.push_back(add_puppet(outline, rows.size()));
     const auto [globals, global_count] = add_globals();
     auto* unset = llvm::ArrayType::get(builder_.getInt8Ty(), offsetof(puppets::Table, puppets));
