@@ -13,14 +13,20 @@ aten = torch.ops.aten
 _library = torch.library.Library("aten", "IMPL")
 
 
+def _widened(values: Tensor) -> Tensor:
+    """A GPU sums halves in single precision and rounds once, where the CPU's kernels also round on the way."""
+    return values.float() if values.dtype in (torch.float16, torch.bfloat16) else values
+
+
 def _softmax(kernel: Any, values: Tensor, dim: int, half_to_float: bool) -> Tensor:
-    values = values.float() if half_to_float else values
-    return kernel.out(values, dim, False, out=values.new_empty(0))
+    wide = _widened(values)
+    result = kernel.out(wide, dim, False, out=wide.new_empty(0))
+    return result if half_to_float else result.to(values.dtype)
 
 
 def _softmax_backward(kernel: Any, gradient: Tensor, result: Tensor, dim: int, input_type: torch.dtype) -> Tensor:
-    out_name = kernel.out._schema.arguments[-1].name
-    return kernel.out(gradient, result, dim, gradient.dtype, **{out_name: gradient.new_empty(0)}).to(input_type)
+    out_name, wide = kernel.out._schema.arguments[-1].name, _widened(gradient)
+    return kernel.out(wide, _widened(result), dim, wide.dtype, **{out_name: wide.new_empty(0)}).to(input_type)
 
 
 def _dropout(values: Tensor, probability: float, is_training: bool | None) -> tuple[Tensor, Tensor]:

@@ -64,6 +64,13 @@ def test_operators_agree_with_the_cpu(operation):
     assert_close(result.cpu(), operation(values))
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("operation", [torch.softmax, torch.log_softmax])
+def test_a_softmax_of_halves_is_rounded_once(operation, dtype):
+    values = torch.arange(3 * 5000.0).sin().view(3, 5000).to(dtype)
+    assert torch.equal(operation(values.cuda(), 1).cpu(), operation(values.float(), 1).to(dtype))
+
+
 def test_copies_between_layouts_and_types():
     source = torch.arange(24.0).view(2, 3, 4)
     on_device = torch.empty(4, 3, 2, dtype=torch.float64, device="cuda").permute(2, 1, 0).copy_(source)
