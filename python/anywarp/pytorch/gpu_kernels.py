@@ -14,14 +14,14 @@ _library = torch.library.Library("aten", "IMPL")
 
 
 def _widened(values: Tensor) -> Tensor:
-    """A GPU sums halves in single precision and rounds once, where the CPU's kernels also round on the way."""
-    return values.float() if values.dtype in (torch.float16, torch.bfloat16) else values
+    """A GPU sums a row as a tree of singles and rounds once. The CPU's kernels lose far more on the way."""
+    return values.double() if values.is_floating_point() and values.element_size() > 1 else values
 
 
 def _softmax(kernel: Any, values: Tensor, dim: int, half_to_float: bool) -> Tensor:
     wide = _widened(values)
     result = kernel.out(wide, dim, False, out=wide.new_empty(0))
-    return result if half_to_float else result.to(values.dtype)
+    return result.to(torch.float32 if half_to_float else values.dtype)
 
 
 def _softmax_backward(kernel: Any, gradient: Tensor, result: Tensor, dim: int, input_type: torch.dtype) -> Tensor:

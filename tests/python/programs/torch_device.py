@@ -64,11 +64,11 @@ def test_operators_agree_with_the_cpu(operation):
     assert_close(result.cpu(), operation(values))
 
 
-@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
 @pytest.mark.parametrize("operation", [torch.softmax, torch.log_softmax])
-def test_a_softmax_of_halves_is_rounded_once(operation, dtype):
+def test_a_softmax_is_rounded_once(operation, dtype):
     values = torch.arange(3 * 5000.0).sin().view(3, 5000).to(dtype)
-    assert torch.equal(operation(values.cuda(), 1).cpu(), operation(values.float(), 1).to(dtype))
+    assert torch.equal(operation(values.cuda(), 1).cpu(), operation(values.double(), 1).to(dtype))
 
 
 def test_copies_between_layouts_and_types():
