@@ -10,6 +10,8 @@ MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
 KNOWN_FAILURES = {
     "runtime/kernel_faults-": "Arm ignores the top byte of an address",
     "engine/control_flow-compiled": "compiling its kernels under qemu can outlast the time limit",
+    "libraries/cublas_edges-": "OpenBLAS's ger skips a column whose factor is zero",
+    "libraries/cublas_far_": "qemu is given too few addresses for 8 GiB",
     "hopper/faults-": "its alarm rings before qemu has started all of its processes",
     "runtime/opengl_resources-": "OpenGL is not among the packages for Arm",
     "mistake[copy_longer_than_the_hosts_vector": "qemu does not say where the heap starts",
