@@ -132,10 +132,9 @@ class Round final : clang::ASTFrontendAction, Unit {
     compiler_.getLangOpts().GPURelocatableDeviceCode = request_.is_relocatable;
     ASTFrontendAction::ExecuteAction();
     compiler_.getLangOpts().GPURelocatableDeviceCode = false;
-    if (report_.failure) {
-      has_learnt_ = stream.learn_from(diagnostics_.complaints(), request_.program.has_value());
-      return;
-    }
+    if (report_.failure) has_learnt_ = stream.learn_from(diagnostics_.complaints(), request_.program.has_value());
+    if (compiler_.getLangOpts().CUDA && !sema.Diags.hasFatalErrorOccurred()) review_overloads(sema, stream);
+    if (report_.failure) return;
 
     if (compiler_.getLangOpts().CUDA) warn_as_asked(sema, declarations_->all(), request_.warnings);
     if (is_device && !report_.failure) {
@@ -147,6 +146,22 @@ class Round final : clang::ASTFrontendAction, Unit {
     if (!finish_) return;
     write_code(sema, diagnostics_.host_callees(lessons_));
     if (!report_.failure) report_.product = finish_(*this);
+  }
+
+  void review_overloads(clang::Sema& sema, TokenStream& stream) {
+    const auto give_both_sides = [&](const Functions& functions) {
+      const auto is_precompiled = [&](const clang::FunctionDecl* each) {
+        return sema.SourceMgr.isLoadedSourceLocation(each->getFirstDecl()->getLocation());
+      };
+      if (llvm::any_of(functions, is_precompiled)) {
+        report_.blames_precompiled_header = true;
+      } else if (stream.give_both_sides(functions)) {
+        has_learnt_ = true;
+        if (!report_.failure) report_.failure.emplace();
+      }
+    };
+    give_both_sides(causes_of_wrong_choices(sema, declarations_->all()));
+    if (report_.failure && !has_learnt_) give_both_sides(suspects_of_wrong_choices(sema, declarations_->all()));
   }
 
   void write_header(clang::Sema& sema) {

@@ -187,4 +187,19 @@ bool TokenStream::learn_from(const std::vector<Complaint>& complaints, bool free
   return mend_after(complaints, *tokens_) || has_learnt;
 }
 
+bool TokenStream::give_both_sides(const Functions& functions) {
+  if (!tokens_) return false;
+  const size_t before = tokens_->edit_count();
+  for (const clang::FunctionDecl* function : functions) {
+    const clang::FunctionTemplateDecl* general = function->getDescribedFunctionTemplate();
+    while (general && general->getInstantiatedFromMemberTemplate())
+      general = general->getInstantiatedFromMemberTemplate();
+    const clang::FunctionDecl* pattern =
+        general ? general->getTemplatedDecl() : function->getTemplateInstantiationPattern(/*ForDefinition=*/false);
+    for (const clang::FunctionDecl* each : (pattern ? pattern : function)->redecls())
+      add_both_spaces(*tokens_, tokens_->index_of(each->getLocation()));
+  }
+  return tokens_->edit_count() != before;
+}
+
 }  // namespace anywarp::frontend

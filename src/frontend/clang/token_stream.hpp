@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "frontend/clang/overloads.hpp"
 #include "frontend/clang/sides.hpp"
 
 namespace anywarp::frontend {
@@ -25,6 +26,9 @@ class TokenStream {
 
   // Whether another round would differ. NVRTC has no C library, so there a program may take its names.
   bool learn_from(const std::vector<Complaint>& complaints, bool frees_library_names);
+
+  // Whether another round would differ. Those in a precompiled header cannot be changed.
+  bool give_both_sides(const Functions& functions);
 
   // Whether the function around this place follows `#pragma nv_exec_check_disable`.
   bool is_excused_by_pragma(clang::SourceLocation place);

@@ -25,17 +25,29 @@ void add_space(Tokens& tokens, size_t name, const char* space) {
     tokens.insert_before(tokens.specifiers_start(name), std::string("__attribute__((") + space + "))");
 }
 
-void add_both_spaces(Tokens& tokens, size_t name) {
-  add_space(tokens, name, "host");
-  add_space(tokens, name, "device");
-}
-
 bool has_empty_body(const Tokens& tokens, size_t name) {
   const size_t body = tokens.statement_end(name);
   return tokens.is(body, tok::l_brace) && tokens.is(body + 1, tok::r_brace);
 }
 
 }  // namespace
+
+void add_both_spaces(Tokens& tokens, size_t name) {
+  add_space(tokens, name, "host");
+  add_space(tokens, name, "device");
+}
+
+// Device code may call any constexpr function, but clang allows that only for those that name no space.
+void relax_host_constexpr(Tokens& tokens, size_t keyword) {
+  if (tokens.is(keyword - 1, tok::kw_if)) return;
+  const size_t start = tokens.specifiers_start(keyword);
+  size_t end = start;
+  while (!tokens.is(end, tok::l_paren, tok::equal, tok::kw_operator, tok::semi, tok::l_brace, tok::eof))
+    end = tokens.after(end + tokens.is(end, tok::kw___attribute, tok::kw_decltype));
+  if (end < keyword || tokens.find_attribute(start, end, "device") != Tokens::none) return;
+  const size_t host = tokens.find_attribute(start, end, "host");
+  tokens.erase(host, host + Tokens::attribute_length);
+}
 
 void merge_spaces_of_declarations(Tokens& tokens, const Complaint& complaint) {
   const auto later = static_cast<Space>(complaint.numbers[0]), earlier = static_cast<Space>(complaint.numbers[2]);

@@ -57,6 +57,7 @@ void mend_beforehand(Tokens& tokens) {
       case tok::lessless:
       case tok::lesslessless: join_chevrons(tokens, index); break;
       case tok::annot_pragma_loop_hint: drop_idle_unroll(tokens, index); break;
+      case tok::kw_constexpr: relax_host_constexpr(tokens, index); break;
       case tok::kw_asm: mend_assembly(tokens, index); break;
       default: break;
     }

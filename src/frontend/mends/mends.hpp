@@ -36,9 +36,13 @@ void mend_beforehand(Tokens& tokens);
 // Whether any edit is new.
 bool mend_after(const std::vector<Complaint>& complaints, Tokens& tokens);
 
+// To the declaration of the function that is named here.
+void add_both_spaces(Tokens& tokens, size_t name);
+
 // Beforehand, each for the tokens of one kind.
 void join_chevrons(Tokens& tokens, size_t open);
 void drop_idle_unroll(Tokens& tokens, size_t hint);
+void relax_host_constexpr(Tokens& tokens, size_t keyword);
 void mend_assembly(Tokens& tokens, size_t keyword);
 
 // After a complaint.
