@@ -26,13 +26,15 @@ void flush_subnormals(llvm::Module& module);
 // After optimisation, which has worked out what is constant exactly.
 void approximate(llvm::Module& module, const Arithmetic& arithmetic);
 
+// Last, for the back end.
+void copy_parameters(llvm::Module& module, bool is_optimised);
+
 // For the checker. The first reads optimised code.
 std::vector<SourceFacts::Pressure> bound_registers(llvm::Module& module, unsigned most_registers);
 void hide_bad_indices(llvm::Module& module);
 void mark_pointers(llvm::Module& module);
 void mark_unwritten(llvm::Module& module);
 void drop_needless_marks(llvm::Module& module);
-void copy_parameters(llvm::Module& module);
 void set_locals_apart(llvm::Module& module, class FactFinder& facts);
 // Metadata of a local variable that needs no gaps.
 constexpr const char* never_overrun = "anywarp.never_overrun";

@@ -88,7 +88,7 @@ std::string checking_ptx(llvm::Module& module, const Request& request, FactFinde
   drop_needless_marks(module);
   align_variables(module);
   approximate(module, request.arithmetic);
-  copy_parameters(module);
+  copy_parameters(module, /*is_optimised=*/false);
   set_locals_apart(module, facts);
   return facts.write_ptx(module, *machine) + std::string(checking_marks::last_line);
 }
@@ -188,6 +188,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   const auto pressures =
       is_object ? bound_registers(module, request.most_registers) : std::vector<SourceFacts::Pressure>{};
   if (unoptimised) code.checking_ptx = checking_ptx(*unoptimised, request, {declarer, pressures});
+  copy_parameters(module, /*is_optimised=*/true);
   code.ptx = FactFinder(declarer, pressures).write_ptx(module, *machine) +
              (request.for_profiling ? container::profiling_mark : "");
   list_shared_symbols(module, code);
