@@ -1,5 +1,6 @@
 // The passes over a source run side by side, each on a thread. The host's waits at its very end for the device's PTX.
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <future>
@@ -69,6 +70,8 @@ void gather(Report& report, std::set<std::string>& headlines, Result& result) {
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] void anywarp_frontend_compile(const Request& request, Result& result) {
+  // Else each pass grows its heap by a thousand system calls.
+  if (request.owns_process) mallopt(M_TOP_PAD, 16 << 20);
   prepare_llvm();
   const auto names_target = [](const std::string& word) { return word.starts_with("--target="); };
   if (request.host && std::ranges::any_of(request.host->options, names_target)) prepare_other_processors();

@@ -3,6 +3,7 @@
 #include "support/cache.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -96,6 +97,24 @@ std::optional<fs::path> write_entry(std::string_view kind, std::string_view key,
 
 void mark_used(const fs::path& file) { utimensat(AT_FDCWD, file.c_str(), nullptr, 0); }
 
+// Empty if it cannot be read. It is mapped, since copying a precompiled header takes longer than its digest.
+std::string digest_of_file(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return {};
+  struct stat status{};
+  fstat(descriptor, &status);
+  const size_t size = status.st_size;
+  void* bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+  close(descriptor);
+  if (bytes == MAP_FAILED) {
+    const auto contents = files::read(file);
+    return contents ? digest({*contents}) : "";
+  }
+  std::string sum = digest({std::string_view(static_cast<const char*>(bytes), size)});
+  munmap(bytes, size);
+  return sum;
+}
+
 }  // namespace
 
 std::optional<fs::path> directory() {
@@ -142,8 +161,7 @@ std::optional<fs::path> find_file(std::string_view name) {
   if (!root) return std::nullopt;
   auto file = *root / plain_files / name;
   mark_used(file);
-  const auto contents = files::read(file);
-  if (!contents || digest({*contents}) != name) return std::nullopt;
+  if (digest_of_file(file) != name) return std::nullopt;
   return file;
 }
 

@@ -310,3 +310,22 @@ def test_edits_and_headers_count_once_light_headers_are_precompiled(project):
         project.write("value.h", f"#pragma once\n#define VALUE {value}\n")
         project.write("a.cu", f'#include <vector>\n#include "value.h"\nint main() {{ return {edit} + VALUE; }}')
         project.run("a.cu", status=edit + value)
+
+
+def test_precompiled_cxx_library_serves_both_sides(project):
+    for edit in range(4):
+        project.write(
+            "a.cu",
+            f"""#include <string>
+__global__ void k(int at) {{ printf("%c\\n", std::string_view("abcd", 4).substr(at)[0]); }}
+int main() {{
+  printf("%g\\n", std::legendre(2, {edit}.0));
+  k<<<1, 1>>>({edit});
+  cudaDeviceSynchronize();
+  k<<<1, 1>>>(9);
+  return cudaDeviceSynchronize() == cudaErrorAssert ? 7 : 0;
+}}""",
+        )
+        result = project.run("a.cu", status=7)
+        assert result.stdout.split() == [f"{(3 * edit**2 - 1) / 2:g}", "abcd"[edit]]
+        assert "__throw_out_of_range_fmt" in result.stderr

@@ -16,6 +16,9 @@ namespace anywarp::frontend {
 // As each class is completed.
 void describe_lambda(clang::TagDecl& tag);
 
+// Before a header is precompiled.
+void finish_library(clang::Sema& sema);
+
 // Before code is made.
 void warn_as_asked(clang::Sema& sema, const std::vector<clang::Decl*>& declarations, const WarningRules& rules);
 void trust_casts(clang::ASTContext& context, const std::vector<clang::Decl*>& declarations);
@@ -34,6 +37,13 @@ void keep_variables(clang::Sema& sema, clang::CodeGenerator& code);
 
 // After the host's code is made.
 void trap_device_calls(clang::CodeGenerator& code);
+
+// It lies somewhere within namespace std.
+inline bool is_in_cxx_library(const clang::Decl& declaration) {
+  const clang::DeclContext* scope = declaration.getDeclContext();
+  while (scope && !scope->isStdNamespace()) scope = scope->getParent();
+  return scope != nullptr;
+}
 
 // For the traps. The first leaves a declaration, and the second gives the one block of a private function.
 void clear_function(llvm::Function& function);

@@ -8,12 +8,14 @@
 namespace anywarp::frontend {
 
 void trap_host_calls(clang::CodeGenerator& code, const std::set<clang::SourceLocation>& callees) {
-  if (callees.empty()) return;
   llvm::Module& module = *code.GetModule();
   for (llvm::Function& function : module) {
     const auto* callee = llvm::dyn_cast_or_null<clang::FunctionDecl>(code.GetDeclForMangledName(function.getName()));
     const auto is_named = [&](const clang::FunctionDecl* each) { return callees.contains(each->getLocation()); };
-    if (!callee || callee->hasAttr<clang::CUDADeviceAttr>() || llvm::none_of(callee->redecls(), is_named)) continue;
+    if (!callee || callee->hasAttr<clang::CUDADeviceAttr>()) continue;
+    // A precompiled header has forgotten which of the C++ library's calls cross sides.
+    const bool is_of_library = callee->isFromASTFile() && callee->isUserProvided() && is_in_cxx_library(*callee);
+    if (!is_of_library && llvm::none_of(callee->redecls(), is_named)) continue;
 
     const clang::PresumedLoc place = callee->getASTContext().getSourceManager().getPresumedLoc(callee->getLocation());
     llvm::IRBuilder<> builder(redefine_function(function, "__anywarp_host_"));

@@ -132,6 +132,7 @@ class Round final : clang::ASTFrontendAction, Unit {
     compiler_.getLangOpts().GPURelocatableDeviceCode = request_.is_relocatable;
     ASTFrontendAction::ExecuteAction();
     compiler_.getLangOpts().GPURelocatableDeviceCode = false;
+    if (precompiles() && !report_.failure) finish_library(sema);
     if (report_.failure) has_learnt_ = stream.learn_from(diagnostics_.complaints(), request_.program.has_value());
     if (compiler_.getLangOpts().CUDA && !sema.Diags.hasFatalErrorOccurred()) review_overloads(sema, stream);
     if (report_.failure) return;
