@@ -11,14 +11,30 @@ namespace tok = clang::tok;
 
 namespace {
 
+// As in `(*this).size` and in macros, where an access follows and it is no call's. Else none.
+size_t parenthesis_around(const Tokens& tokens, size_t first, size_t end) {
+  const size_t open = first - 1 - tokens.is(first - 1, tok::star);
+  if (!tokens.is(open, tok::l_paren) || !tokens.is(end, tok::r_paren) ||
+      tokens.is(open - 1, tok::identifier, tok::r_paren, tok::r_square))
+    return Tokens::none;
+  const bool is_used = tokens.is(end + 1, tok::period, tok::arrow, tok::l_square) ||
+                       parenthesis_around(tokens, open, end + 1) != Tokens::none;
+  return is_used ? open : Tokens::none;
+}
+
 void name_by_type(Tokens& tokens, size_t object) {
   if (!tokens.is(object, tok::identifier, tok::kw_this) ||
       tokens.is(object - 1, tok::coloncolon, tok::period, tok::arrow))
     return;
   size_t access = Tokens::none;
-  for (size_t at = object + 1; tokens.is(at, tok::period, tok::arrow, tok::l_square);) {
-    if (!tokens.is(at, tok::l_square)) access = at++;
-    at = tokens.after(at + tokens.is(at, tok::kw_template));
+  for (size_t at = object + 1;; ++at) {
+    while (tokens.is(at, tok::period, tok::arrow, tok::l_square)) {
+      if (!tokens.is(at, tok::l_square)) access = at++;
+      at = tokens.after(at + tokens.is(at, tok::kw_template));
+    }
+    const size_t open = parenthesis_around(tokens, object, at);
+    if (open == Tokens::none) break;
+    object = open;
   }
   if (access == Tokens::none) return;
   tokens.insert_before(object,
