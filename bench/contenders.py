@@ -14,7 +14,31 @@ ANYWARP = BUILD / "bin" / "anywarp"
 OUT = BUILD / "benchmark"
 WORKLOADS = HERE / "workloads"
 OPENCL_PACKAGES = {"intel": "intel-opencl-rt", "pocl": "pocl-cpu"}
-HOST_FLAGS = ["-std=c++20", "-O3", "-march=native", f"-I{HERE / 'harness'}"]
+HOST_FLAGS = ["-std=c++20", "-O3", f"-I{HERE / 'harness'}"]
+
+
+@dataclass(frozen=True)
+class InstructionSet:
+    name: str
+    march: str
+    settings: dict[str, str]  # They hold each contender that compiles at run time to it.
+
+    @property
+    def folder(self) -> Path:
+        return OUT / self.name
+
+
+WIDEST = InstructionSet("widest", "native", {"POCL_VECTORIZER_PREFER_VECTOR_WIDTH": "512"})
+AVX2 = InstructionSet(
+    "avx2",
+    "x86-64-v3",
+    {
+        "ANYWARP_SIMD": "avx2",
+        "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+        "POCL_LLVM_CPU_NAME": "haswell",
+        "POCL_KERNELLIB_NAME": "avx2",
+    },
+)
 
 
 @dataclass
@@ -63,52 +87,54 @@ def install_peers() -> None:
             )
 
 
-def compile_host(source: Path, *flags: str) -> Path:
-    target = OUT / f"{source.parent.name}-{source.stem}.o"
+def compile_host(simd: InstructionSet, source: Path, *flags: str) -> Path:
+    target = simd.folder / f"{source.parent.name}-{source.stem}.o"
     newest = max(source.stat().st_mtime, (HERE / "harness" / "bench.hpp").stat().st_mtime)
     if not target.exists() or target.stat().st_mtime < newest:
-        subprocess.run(["clang++-22", *HOST_FLAGS, *flags, "-c", source, "-o", target], check=True)
+        subprocess.run(
+            ["clang++-22", *HOST_FLAGS, f"-march={simd.march}", *flags, "-c", source, "-o", target], check=True
+        )
     return target
 
 
-def build_opencl(peer: str, shared: list[Path]) -> Contender | None:
+def build_opencl(simd: InstructionSet, peer: str, shared: list[Path]) -> Contender | None:
     prefix = opencl_prefix(peer)
     vendors = prefix / "etc" / "OpenCL" / "vendors"
     headers = [path for name in OPENCL_PACKAGES if (path := opencl_prefix(name) / "include" / "CL").exists()]
     if not vendors.exists() or not headers:
         return None
-    main = compile_host(HERE / "harness" / "opencl.cpp", f"-idirafter{headers[0].parent}")
+    main = compile_host(simd, HERE / "harness" / "opencl.cpp", f"-idirafter{headers[0].parent}")
     loader = [str(prefix / "lib" / "libOpenCL.so.1"), "-Wl,--allow-shlib-undefined"]
-    subprocess.run(["clang++-22", *shared, main, *loader, "-fopenmp", "-lmvec", "-o", OUT / peer], check=True)
+    subprocess.run(["clang++-22", *shared, main, *loader, "-fopenmp", "-lmvec", "-o", simd.folder / peer], check=True)
     return Contender(
-        OUT / peer,
+        simd.folder / peer,
         {
             "OCL_ICD_VENDORS": str(vendors),
             "LD_LIBRARY_PATH": str(prefix / "lib"),
-            "POCL_VECTORIZER_PREFER_VECTOR_WIDTH": "512",
             "POCL_AFFINITY": "1",
+            **simd.settings,
         },
         [{"CL_CONFIG_CPU_VECTORIZER_MODE": lanes} for lanes in ("0", "32", "64") if peer == "intel"],
     )
 
 
-def build(release: Path | None) -> dict[str, Contender | None]:
+def build(simd: InstructionSet, release: Path | None) -> dict[str, Contender | None]:
     """None stands for a peer that is not installed. `release` is another anywarp to compare with."""
-    OUT.mkdir(parents=True, exist_ok=True)
+    simd.folder.mkdir(parents=True, exist_ok=True)
     twin_flags = ["-fopenmp", "-ffast-math", "-fveclib=libmvec", "-mprefer-vector-width=512"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        shared = list(pool.map(lambda source: compile_host(source, *twin_flags), sorted(WORKLOADS.glob("*.cpp"))))
-    shared.append(compile_host(HERE / "harness" / "main.cpp"))
+        shared = list(pool.map(lambda source: compile_host(simd, source, *twin_flags), sorted(WORKLOADS.glob("*.cpp"))))
+    shared.append(compile_host(simd, HERE / "harness" / "main.cpp"))
 
     kernels = [*sorted(WORKLOADS.glob("*.cu")), HERE / "harness" / "cuda.cpp"]
     options = ["-std=c++20", "-O3", f"-I{HERE / 'harness'}", "-Xcompiler", "-fopenmp", "-lmvec"]
     ours = {"anywarp": ANYWARP} | ({"release": release} if release else {})
     for name, anywarp in ours.items():
-        subprocess.run([anywarp, "cc", *options, *kernels, *shared, "-o", OUT / name], check=True)
-    plain = compile_host(HERE / "harness" / "openmp.cpp")
-    subprocess.run(["clang++-22", *shared, plain, "-fopenmp", "-lmvec", "-o", OUT / "openmp"], check=True)
+        subprocess.run([anywarp, "cc", *options, *kernels, *shared, "-o", simd.folder / name], check=True)
+    plain = compile_host(simd, HERE / "harness" / "openmp.cpp")
+    subprocess.run(["clang++-22", *shared, plain, "-fopenmp", "-lmvec", "-o", simd.folder / "openmp"], check=True)
     return {
-        **{name: Contender(OUT / name, {"ANYWARP_ENGINE": "compiled"}) for name in ours},
-        **{peer: build_opencl(peer, shared) for peer in OPENCL_PACKAGES},
-        "openmp": Contender(OUT / "openmp", {"OMP_PROC_BIND": "true"}),
+        **{name: Contender(simd.folder / name, {"ANYWARP_ENGINE": "compiled"} | simd.settings) for name in ours},
+        **{peer: build_opencl(simd, peer, shared) for peer in OPENCL_PACKAGES},
+        "openmp": Contender(simd.folder / "openmp", {"OMP_PROC_BIND": "true"}),
     }

@@ -70,6 +70,7 @@ def main() -> None:
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seconds", type=float, default=0.25, help="for each contender in each round")
+    parser.add_argument("--avx2", action="store_true", help="hold every contender to AVX2")
     parser.add_argument("--install-peers", action="store_true", help="fetch the OpenCL runtimes from conda-forge")
     parser.add_argument("--release", type=Path, metavar="ANYWARP", help="another anywarp, for the section peers")
     parser.add_argument("--json", type=Path, default=contenders.OUT / "results.json")
@@ -79,7 +80,7 @@ def main() -> None:
     if options.install_peers:
         contenders.install_peers()
 
-    field = contenders.build(options.release)
+    field = contenders.build(contenders.AVX2 if options.avx2 else contenders.WIDEST, options.release)
     ours = field["anywarp"]
     assert ours
     tables: dict[str, dict[str, Times]] = {}
