@@ -25,6 +25,7 @@ void flush_subnormals(llvm::Module& module);
 
 // After optimisation, which has worked out what is constant exactly.
 void approximate(llvm::Module& module, const Arithmetic& arithmetic);
+void keep_divisions(llvm::Module& module);
 
 // Last, for the back end.
 void copy_parameters(llvm::Module& module, bool is_optimised);

@@ -187,6 +187,7 @@ DeviceCode make_device_code(llvm::Module& module, const Request& request, const 
   // Whoever loads bare PTX may set a limit of their own.
   const auto pressures =
       is_object ? bound_registers(module, request.most_registers) : std::vector<SourceFacts::Pressure>{};
+  if (!request.for_profiling) keep_divisions(module);
   if (unoptimised) code.checking_ptx = checking_ptx(*unoptimised, request, {declarer, pressures});
   copy_parameters(module, /*is_optimised=*/true);
   code.ptx = FactFinder(declarer, pressures).write_ptx(module, *machine) +
