@@ -34,7 +34,8 @@ std::string build_of(const void* address) {
 std::string key_of(const ptx::Kernel& kernel, Geometry geometry, const Target& target) {
   static const int in_this_library = 0;
   static const auto& build = *new std::string(build_of(&in_this_library));
-  return cache::digest({identity_of(kernel, geometry), target.cpu, target.features, LLVM_VERSION_STRING, build});
+  return cache::digest({identity_of(kernel, geometry), target.cpu, target.features, target.is_amd ? "amd" : "",
+                        LLVM_VERSION_STRING, build});
 }
 
 class LinkedArtifact final : public Linked {
@@ -113,8 +114,9 @@ class CachingCompiler final : public Compiler {
     if (!backend) throw std::runtime_error(error);
     llvm::TargetOptions options;
     options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+    constexpr auto level = llvm::CodeGenOptLevel::Less;  // The next adds a second scheduler, which gains nothing.
     machine_.reset(backend->createTargetMachine(triple, target_.cpu, target_.features, options, llvm::Reloc::PIC_,
-                                                llvm::CodeModel::Small));
+                                                llvm::CodeModel::Small, level));
     return *machine_;
   }
 

@@ -21,11 +21,12 @@ CallInst* Primitives::call(IRBuilderBase& ir, const Primitive& primitive, Type* 
     function = Function::Create(type, Function::ExternalLinkage, name, module);
     function->setDoesNotThrow();
     const Op op = primitive.op;
-    if (op == Op::lane || op == Op::gang || op == Op::divide || op == Op::pure_lanes) {
+    if (op == Op::lane || op == Op::gang || op == Op::divide || op == Op::packed || op == Op::flush ||
+        op == Op::pure_lanes) {
       function->setDoesNotAccessMemory();
       function->setWillReturn();
     }
-    if (op == Op::lane || op == Op::gang) function->setSpeculatable();
+    if (op == Op::lane || op == Op::gang || op == Op::packed || op == Op::flush) function->setSpeculatable();
     // A copy of a printf for each side of a branch would let lanes print out of turn.
     if (op == Op::barrier || op == Op::lanes || joins_warp(op) || op >= Op::count_lanes) function->setConvergent();
     declared_[function] = primitive;

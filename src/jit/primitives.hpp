@@ -15,6 +15,8 @@ enum class Op {
   lane,           // The thread's place in its gang.
   gang,           // The gang's place in its block.
   divide,         // (a, b), defined for all values.
+  packed,         // (words...), whose halves or bytes a gang leaves in the order that they have.
+  flush,          // (single, and maybe what twice it would have been) -> zero if it is subnormal. Only at first.
   pure_lanes,     // (LaneFunction, sources...) -> {results}
   lanes,          // The same, with side effects.
   collective,     // The same, across a warp.

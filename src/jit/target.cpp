@@ -37,7 +37,7 @@ Target host_target() {
 
   const char* setting = std::getenv("ANYWARP_SIMD");
   const std::string_view cap = setting ? setting : "";
-  Target target{.simd = best};
+  Target target{.simd = best, .is_amd = llvm::sys::getHostCPUName().starts_with("znver")};
   if (cap == "baseline") target.simd = Target::Simd::baseline;
   if (cap == "avx2") target.simd = std::min(best, Target::Simd::avx2);
 

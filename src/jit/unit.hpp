@@ -31,6 +31,7 @@ struct Layout {
   unsigned lanes = ptx::warp_size;
   unsigned fused_blocks = 1;  // This many neighbours along x run as one block. They must not work together.
 
+  bool follows_y = false;  // Neighbouring lanes differ in threadIdx.y, not x.
   bool operator==(const Layout&) const = default;
 };
 
@@ -64,6 +65,9 @@ struct Unit {
   Primitives primitives;
 
   bool sees_warps = false;  // Whether the kernel can tell which threads share a warp.
+  bool flushes_in_hardware = false;
+  bool counts_votes = false;  // At a barrier.
+  bool follows_y = false;
   unsigned fused_blocks = 1;
   unsigned lanes = ptx::warp_size;  // Of a gang.
   unsigned gangs = 1;               // Of a block.
@@ -85,6 +89,11 @@ struct Unit {
     throw Declined(std::string(reason) + " at " + describe(place_of(kernel, site)));
   }
 };
+
+// Whether the block's threads are in step throughout, so that its barriers have nothing to do.
+inline bool is_one_gang(const Unit& unit) {
+  return unit.gangs == 1 && !unit.is_scheduled && !unit.geometry.is_traced && !unit.counts_votes;
+}
 
 inline bool holds(const Unit& unit, const llvm::BasicBlock& block, Op op) {
   return llvm::any_of(block,

@@ -1,12 +1,5 @@
-// A kernel for each of the compiler's transformations, on shapes that strain it. Prints a digest of each output.
-#include <cstdio>
-#include <vector>
-
-constexpr int count = 1 << 16;
-#define KERNEL(name) extern "C" __global__ void name(const float* in, float* out, int n, int m)
-
-__device__ int global_x() { return blockIdx.x * blockDim.x + threadIdx.x; }
-__device__ int global_y() { return blockIdx.y * blockDim.y + threadIdx.y; }
+// A kernel for each of the compiler's transformations, on shapes that strain it.
+#include "launch.cuh"
 
 KERNEL(saxpy) {
   if (const int i = global_x(); i < n) out[i] = 0.3f * in[i] + out[i];
@@ -265,26 +258,8 @@ KERNEL(vector_maps) {
   to[12000 + i] = mix({turned.y, turned.x, turned.z, turned.w}, from[i + 13]);
 }
 
-float *in, *out;
-
-void launch(const char* name, void (*kernel)(const float*, float*, int, int), dim3 grid, dim3 block, int n, int m) {
-  cudaMemcpy(out, in, count * sizeof(float), cudaMemcpyDeviceToDevice);
-  kernel<<<grid, block>>>(in, out, n, m);
-  std::vector<unsigned> words(count);
-  cudaMemcpy(words.data(), out, count * sizeof(float), cudaMemcpyDeviceToHost);
-  unsigned long long digest = 0;
-  for (const unsigned word : words) digest = (digest ^ digest >> 29) * 0x9e3779b97f4a7c15 + word;
-  printf("%s %d %d: %016llx %s\n", name, n, m, digest, cudaGetErrorName(cudaGetLastError()));
-}
-#define LAUNCH(kernel, ...) launch(#kernel, kernel, __VA_ARGS__)
-
 int main() {
-  std::vector<float> values(count);
-  for (unsigned i = 0; i < count; ++i) values[i] = (i * i * 2654435761u >> 8) * 0x1p-24f;
-  cudaMalloc(&in, count * sizeof(float));
-  cudaMalloc(&out, count * sizeof(float));
-  cudaMemcpy(in, values.data(), count * sizeof(float), cudaMemcpyHostToDevice);
-
+  fill_input();
   for (const int n : {1, 127, 128, 129, 1000}) {
     LAUNCH(saxpy, 4, 256, n, 0);
     LAUNCH(saxpy, 30, 37, n, 0);

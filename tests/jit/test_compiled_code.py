@@ -26,6 +26,27 @@ def test_narrower_instruction_sets_give_the_same_bits(build, run, expected, simd
     assert run(build(SOURCE), engine="compiled", env={"ANYWARP_SIMD": simd}).stdout == expected
 
 
+def test_other_layouts_give_the_same_bits(build, run):
+    program = build(SOURCE.with_name("layouts.cu"))
+    expected = run(program, engine="interpreted").stdout
+    assert expected.count("cudaSuccess") == len(expected.splitlines()) == 88
+    for simd in ("", "avx2", "baseline"):
+        result = run(program, engine="compiled", env={"ANYWARP_SIMD": simd, "ANYWARP_EXPLAIN": 1})
+        assert result.stdout == expected
+        assert "interpreted" not in result.stderr
+        assert not re.search(r"x_is_row with blocks of 16x16x1.*\nanywarp:   ", result.stderr)
+
+
+def test_subnormals_are_flushed_as_the_interpreter_does(build, run):
+    program = build(SOURCE.with_name("flushing.cu"), "--use_fast_math")
+    expected = run(program, engine="interpreted").stdout
+    assert expected.count("cudaSuccess") == 16
+    for simd in ("", "avx2", "baseline"):
+        result = run(program, engine="compiled", env={"ANYWARP_SIMD": simd, "ANYWARP_EXPLAIN": 1})
+        assert result.stdout == expected
+        assert simd == "baseline" or "is a call" not in result.stderr
+
+
 def test_kernels_become_vector_code_and_say_what_is_slow(build, run, expected, tmp_path):
     result = run(build(SOURCE), engine="compiled", env={"ANYWARP_DUMP": tmp_path, "ANYWARP_EXPLAIN": 1})
     assert result.stdout == expected

@@ -121,6 +121,8 @@ bool find_partings(Unit& unit, const Shapes& shapes) {
 bool has_split_meeting(const Unit& unit, const Shapes& shapes) {
   return any_of(instructions(*unit.function), [&](const Instruction& instruction) {
     const Value* members = members_of(unit, instruction);
+    // Warps that part within a larger gang stay as whole as they were by themselves.
+    if (unit.lanes > ptx::warp_size && unit.primitives.is(&instruction, Op::warp_barrier)) return false;
     return members && is_whole_warp(members) && !shapes.divergence.is_converged(instruction.getParent());
   });
 }

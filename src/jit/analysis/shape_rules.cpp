@@ -256,6 +256,7 @@ Shape derive_shape(const Unit& unit, const Shapes& shapes, const Instruction& in
                  ? unknown_but_flat(unit, instruction, unit.lanes)
                  : Shape{};
     case Op::divide:
+    case Op::packed:
     case Op::none: break;
     default: return {};
   }

@@ -63,6 +63,15 @@ Value* block_step_of(const Unit& unit, Value* value, IRBuilder<>& ir, unsigned d
 
 }  // namespace
 
+bool depends_on_grid(const Unit& unit, const Value* value, unsigned depth) {
+  if (const auto field = context_field_of(*unit.function, value))
+    return *field - offsetof(Context, grid) < sizeof(engine::Dim3);
+  return depth < 8 && isa<BinaryOperator, CastInst>(value) &&
+         any_of(
+             cast<User>(value)->operands(),
+             [&](const Value* operand) { return depends_on_grid(unit, operand, depth + 1); });
+}
+
 Value* step_per_round(const Loop& loop, Value* value, IRBuilder<>& ir) { return step_of(loop, value, ir); }
 
 Value* step_per_block(const Unit& unit, Value* value, IRBuilder<>& ir) { return block_step_of(unit, value, ir, 0); }

@@ -15,4 +15,7 @@ llvm::Value* step_per_block(const Unit& unit, llvm::Value* value, llvm::IRBuilde
 class Shapes;
 bool follows_lanes(const Shapes& shapes, const llvm::Value* value, unsigned depth = 0);
 
+// Whether the value is derived from the grid's size.
+bool depends_on_grid(const Unit& unit, const llvm::Value* value, unsigned depth = 0);
+
 }  // namespace anywarp::jit

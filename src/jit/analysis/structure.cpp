@@ -40,11 +40,11 @@ bool does_more_than_hand_over(const Unit& unit, const BasicBlock& block) {
 
 }  // namespace
 
-Structure::Structure(const Unit& unit, Endings endings) : dominators(*unit.function), loops(dominators) {
+Structure::Structure(const Unit& unit, Endings kind) : endings(kind), dominators(*unit.function), loops(dominators) {
   const ReversePostOrderTraversal<Function*> traversal(unit.function);
   const std::vector<BasicBlock*> blocks(traversal.begin(), traversal.end());
   for (BasicBlock* block : blocks) nodes_[block];
-  find_endings(unit, endings, blocks);
+  find_endings(unit, blocks);
   for (BasicBlock* block : drop_begin(blocks)) nest(block);
   for (auto& [block, node] : nodes_) {
     const auto rank = [&](const BasicBlock* child) {
@@ -61,7 +61,7 @@ Structure::Structure(const Unit& unit, Endings endings) : dominators(*unit.funct
 
 // Lanes that leave early must be gone before the others pass a barrier, so their last block runs first. The code after
 // an ordinary loop is no ending: it would run again for each lane that leaves the loop.
-void Structure::find_endings(const Unit& unit, Endings endings, ArrayRef<BasicBlock*> blocks) {
+void Structure::find_endings(const Unit& unit, ArrayRef<BasicBlock*> blocks) {
   const auto synchronising = leading_to_synchronisation(unit);
   for (BasicBlock* block : blocks) {
     const BasicBlock* from = block->getSinglePredecessor();

@@ -28,7 +28,7 @@ class Structure {
   // Which blocks are endings: those that only return or fault, or also whatever leads away from a barrier.
   enum class Endings { bare, all };
 
-  Structure(const Unit& unit, Endings endings);
+  Structure(const Unit& unit, Endings kind);
 
   const Node& operator[](const llvm::BasicBlock* block) const { return nodes_.find(block)->second; }
   const std::vector<llvm::BasicBlock*>& order() const { return order_; }
@@ -36,11 +36,12 @@ class Structure {
     return dominators.dominates(to, from);
   }
 
+  const Endings endings;
   llvm::DominatorTree dominators;
   llvm::LoopInfo loops;
 
  private:
-  void find_endings(const Unit& unit, Endings endings, llvm::ArrayRef<llvm::BasicBlock*> blocks);
+  void find_endings(const Unit& unit, llvm::ArrayRef<llvm::BasicBlock*> blocks);
   void nest(llvm::BasicBlock* block);
 
   llvm::DenseMap<const llvm::BasicBlock*, Node> nodes_;

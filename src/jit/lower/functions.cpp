@@ -30,6 +30,8 @@ void lower(Unit& unit, Layout layout) {
   unit.remarks.clear();
   unit.lanes = layout.lanes;
   unit.fused_blocks = layout.fused_blocks;
+  unit.follows_y = layout.follows_y;
+  unit.deferred_sums = unit.may_meet_sums = unit.in_memory_order = {};
   Lowering(unit).lower_kernel();
 }
 

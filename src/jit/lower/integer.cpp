@@ -81,6 +81,9 @@ Value* permute_bytes(Operation& x) {
 }
 
 Value* dot_product(Operation& x) {
+  Unit& unit = x.lowering.unit;
+  if (unit.target.simd >= Target::Simd::avx2 && unit.lanes > 1)
+    return unit.primitives.call(x.ir, {.op = Op::packed, .form = &x.instruction}, x.c->getType(), {x.a, x.b, x.c});
   const auto byte = [&](Value* word, unsigned operand, unsigned index) {
     if (!ptx::is_signed(x.instruction.types[operand])) return x.ir.CreateAnd(x.ir.CreateLShr(word, 8 * index), 0xff);
     return x.ir.CreateAShr(x.ir.CreateShl(word, 24 - 8 * index), 24);

@@ -9,84 +9,90 @@ namespace {
 
 bool is_brain_float(ptx::Type type) { return type == ptx::Type::bf16 || type == ptx::Type::bf16x2; }
 
-Value* bits_of_float(IRBuilder<>& ir, Value* value) {
-  return ir.CreateBitCast(value, ir.getIntNTy(value->getType()->getPrimitiveSizeInBits()));
+// These take scalars or vectors.
+Value* cast_to(IRBuilderBase& ir, Value* value, Type* element) {
+  return ir.CreateBitCast(value, value->getType()->getWithNewType(element));
 }
 
-Value* to_single(IRBuilder<>& ir, ptx::Type type, Value* bits) {
-  if (!is_brain_float(type)) return ir.CreateFPExt(ir.CreateBitCast(bits, ir.getHalfTy()), ir.getFloatTy());
-  return ir.CreateBitCast(ir.CreateShl(ir.CreateZExt(bits, ir.getInt32Ty()), 16), ir.getFloatTy());
+Value* bits_of_float(IRBuilderBase& ir, Value* value) {
+  return cast_to(ir, value, ir.getIntNTy(value->getType()->getScalarSizeInBits()));
 }
 
-Value* to_nearest(IRBuilder<>& ir, ptx::Type type, Value* single) {
+Value* to_single(IRBuilderBase& ir, ptx::Type type, Value* bits) {
+  Type* single = bits->getType()->getWithNewType(ir.getFloatTy());
+  if (!is_brain_float(type)) return ir.CreateFPExt(cast_to(ir, bits, ir.getHalfTy()), single);
+  return ir.CreateBitCast(ir.CreateShl(ir.CreateZExt(bits, bits->getType()->getWithNewBitWidth(32)), 16), single);
+}
+
+Value* to_nearest(IRBuilderBase& ir, ptx::Type type, Value* single) {
+  Type* narrow = single->getType()->getWithNewType(ir.getInt16Ty());
   Value* result = nullptr;
   if (is_brain_float(type)) {
     Value* bits = bits_of_float(ir, single);
-    Value* half_up = ir.CreateAdd(ir.CreateAnd(ir.CreateLShr(bits, 16), 1), ir.getInt32(0x7fff));
-    result = ir.CreateTrunc(ir.CreateLShr(ir.CreateAdd(bits, half_up), 16), ir.getInt16Ty());
+    Value* half_up = ir.CreateAdd(ir.CreateAnd(ir.CreateLShr(bits, 16), 1), ConstantInt::get(bits->getType(), 0x7fff));
+    result = ir.CreateTrunc(ir.CreateLShr(ir.CreateAdd(bits, half_up), 16), narrow);
   } else {
-    result = bits_of_float(ir, ir.CreateFPTrunc(single, ir.getHalfTy()));
+    result = bits_of_float(ir, ir.CreateFPTrunc(single, narrow->getWithNewType(ir.getHalfTy())));
   }
-  return ir.CreateSelect(ir.CreateFCmpUNO(single, single), ir.getInt16(0x7fff), result);
+  return ir.CreateSelect(ir.CreateFCmpUNO(single, single), ConstantInt::get(narrow, 0x7fff), result);
 }
 
 Value* pair_of(IRBuilder<>& ir, Value* high, Value* low) {
   return ir.CreateOr(ir.CreateShl(ir.CreateZExt(high, ir.getInt32Ty()), 16), ir.CreateZExt(low, ir.getInt32Ty()));
 }
 
-// An inexact result has its last bit set, so that rounding it again to fewer bits is harmless.
-Value* odd_sum(IRBuilder<>& ir, Value* a, Value* b) {
-  Value* sum = ir.CreateFAdd(a, b);
-  Value* b_part = ir.CreateFSub(sum, a);
-  Value* error = ir.CreateFAdd(ir.CreateFSub(a, ir.CreateFSub(sum, b_part)), ir.CreateFSub(b, b_part));
-  Value* zero = ConstantFP::getZero(sum->getType());
+// An inexact result has its last bit set, so that rounding it again to fewer bits is harmless. The product is exact as
+// a single, unless it is too large or too small for that bit to matter.
+Value* odd_multiply_add(IRBuilderBase& ir, ptx::Type type, Value* a, Value* b, Value* c) {
+  Value* product = ir.CreateFMul(a, b);
+  Value* sum = is_brain_float(type) ? ir.CreateFMA(a, b, c) : ir.CreateFAdd(product, c);
+  Value* c_part = ir.CreateFSub(sum, product);
+  Value* error = ir.CreateFAdd(ir.CreateFSub(product, ir.CreateFSub(sum, c_part)), ir.CreateFSub(c, c_part));
   Value* bits = bits_of_float(ir, sum);
-  Value* was_rounded_away = ir.CreateXor(ir.CreateFCmpOLT(sum, zero), ir.CreateFCmpOLT(error, zero));
-  Value* odd = ir.CreateOr(ir.CreateSub(bits, ir.CreateZExt(was_rounded_away, bits->getType())), 1);
-  return ir.CreateSelect(ir.CreateFCmpONE(error, zero), ir.CreateBitCast(odd, sum->getType()), sum);
+  Value* if_rounded_away = ir.CreateAShr(ir.CreateXor(bits, bits_of_float(ir, error)), 31);
+  Value* odd = ir.CreateBitCast(ir.CreateOr(ir.CreateAdd(bits, if_rounded_away), 1), sum->getType());
+  return ir.CreateSelect(ir.CreateFCmpONE(error, ConstantFP::getZero(sum->getType())), odd, sum);
 }
 
 bool has_conversions(const Operation& x, ptx::Type type) {
   return is_brain_float(type) || x.lowering.unit.target.has_half_conversions();
 }
 
-Value* on_singles(Operation& x, function_ref<Value*(Value*, Value*, Value*)> compute) {
+Value* on_singles(Operation& x) {
   const ptx::Type type = x.instruction.types.back();
   if (!has_conversions(x, type)) return nullptr;
+  SmallVector<Value*, 3> sources{x.a, x.b};
+  if (x.c) sources.push_back(x.c);
+  if (x.bits() == 16) return compute_narrow_floats(x.ir, x.instruction, sources);
+  if (!is_brain_float(type))
+    return x.lowering.unit.primitives.call(x.ir, {.op = Op::packed, .form = &x.instruction}, x.ir.getInt32Ty(),
+                                           sources);
   const auto at = [&](unsigned shift) {
-    const auto single = [&](Value* source) {
-      if (!source) return source;
-      return to_single(x.ir, type, x.ir.CreateTrunc(x.ir.CreateLShr(source, shift), x.ir.getInt16Ty()));
-    };
-    const std::array singles{single(x.a), single(x.b), single(x.c)};
-    return to_nearest(x.ir, type, std::apply(compute, singles));
+    return compute_narrow_floats(x.ir, x.instruction, map_to_vector(sources, [&](Value* pair) {
+                                   return x.ir.CreateTrunc(x.ir.CreateLShr(pair, shift), x.ir.getInt16Ty());
+                                 }));
   };
   Value* low = at(0);
-  return x.bits() == 16 ? low : pair_of(x.ir, at(16), low);
-}
-
-// The product of two halves is exact as a single. That of two bfloat16s may be out of its range.
-Value* multiply_add(Operation& x) {
-  if (is_brain_float(x.instruction.types.back())) return nullptr;
-  return on_singles(x, [&](Value* a, Value* b, Value* c) {
-    Value* product = x.ir.CreateFMul(a, b);
-    return c ? odd_sum(x.ir, product, c) : product;
-  });
+  return pair_of(x.ir, at(16), low);
 }
 
 constexpr Rule for_narrow_floats[] = {
-    {"add", "rn",
-     [](Operation& x) { return on_singles(x, [&](Value* a, Value* b, Value*) { return x.ir.CreateFAdd(a, b); }); }},
-    {"sub", "rn",
-     [](Operation& x) { return on_singles(x, [&](Value* a, Value* b, Value*) { return x.ir.CreateFSub(a, b); }); }},
-    {"mul", "rn", multiply_add},
-    {"fma", "rn", multiply_add},
-};
+    {"add", "rn", on_singles}, {"sub", "rn", on_singles}, {"mul", "rn", on_singles}, {"fma", "rn", on_singles}};
 
 }  // namespace
 
 bool is_narrow_float(ptx::Type type) {
   return is_brain_float(type) || type == ptx::Type::f16 || type == ptx::Type::f16x2;
+}
+
+Value* compute_narrow_floats(IRBuilderBase& ir, const ptx::Instruction& form, ArrayRef<Value*> sources) {
+  const ptx::Type type = form.types.back();
+  const auto in = map_to_vector(sources, [&](Value* bits) { return to_single(ir, type, bits); });
+  return to_nearest(ir, type,
+                    form.opcode == "add"   ? ir.CreateFAdd(in[0], in[1])
+                    : form.opcode == "sub" ? ir.CreateFSub(in[0], in[1])
+                    : form.opcode == "mul" ? ir.CreateFMul(in[0], in[1])
+                                           : odd_multiply_add(ir, type, in[0], in[1], in[2]));
 }
 
 std::span<const Rule> narrow_float_rules() { return for_narrow_floats; }

@@ -1,5 +1,7 @@
 #include "jit/lower/rules.hpp"
 
+#include "jit/passes/passes.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 
 #include <limits>
@@ -30,21 +32,15 @@ const Rule* find_rule(const ptx::Instruction& instruction) {
   return none_of(instruction.types, ptx::is_float) ? find_rule(integer_rules(), instruction) : nullptr;
 }
 
-Value* flush_if_below(IRBuilder<>& ir, Value* value, Value* measure, float limit) {
-  Value* is_tiny =
-      ir.CreateFCmpOLT(ir.CreateUnaryIntrinsic(Intrinsic::fabs, measure), ConstantFP::get(value->getType(), limit));
-  return ir.CreateSelect(is_tiny, ir.CreateCopySign(ConstantFP::getZero(value->getType()), value), value);
-}
-
-Value* flush_subnormal(IRBuilder<>& ir, Value* value) {
-  return flush_if_below(ir, value, value, std::numeric_limits<float>::min());
+Value* flush_subnormal(Lowering& lowering, ArrayRef<Value*> arguments) {
+  return lowering.unit.primitives.call(lowering.ir, {Op::flush}, lowering.ir.getFloatTy(), arguments);
 }
 
 // A GPU also flushes a product or quotient that only the coarseness of subnormals rounds up to a normal number. The
 // same operation with twice the result tells.
 Value* flush_result(const Rule& rule, Operation x, Value* result) {
   if (rule.opcode == "sqrt" || rule.opcode == "rsqrt") return result;
-  if (!is_contained({"mul", "fma", "mad", "div", "rcp"}, rule.opcode)) return flush_subnormal(x.ir, result);
+  if (!is_contained({"mul", "fma", "mad", "div", "rcp"}, rule.opcode)) return flush_subnormal(x.lowering, result);
   Value* twice = nullptr;
   if (rule.opcode == "rcp") {
     twice = x.ir.CreateFDiv(ConstantFP::get(result->getType(), 2), x.a);
@@ -53,7 +49,7 @@ Value* flush_result(const Rule& rule, Operation x, Value* result) {
     if (x.c) x.c = x.ir.CreateFAdd(x.c, x.c);
     twice = rule.lower(x);
   }
-  return flush_if_below(x.ir, result, twice, 2 * std::numeric_limits<float>::min());
+  return flush_subnormal(x.lowering, {result, twice});
 }
 
 Value* saturate(IRBuilder<>& ir, Value* value) {
@@ -81,14 +77,19 @@ bool lower_by_rule(Lowering& lowering, const ptx::Instruction& instruction) {
   if (!rule || instruction.sources.size() > 4) return false;
 
   IRBuilder<>& ir = lowering.ir;
-  const bool flushes = instruction.has("ftz");
+  const bool flushes =
+      instruction.has("ftz") && !(lowering.unit.flushes_in_hardware && is_flushed_by_hardware(instruction));
+  const bool is_arithmetic = is_contained({"add", "sub", "mul", "fma", "mad", "div"}, rule->opcode);
   std::array<Value*, 4> sources{};
   for (const auto [index, source] : enumerate(instruction.sources)) {
     Value* value = lowering.read(source);
     if (source.type == ptx::Type::f32) value = ir.CreateBitCast(value, ir.getFloatTy());
     if (source.type == ptx::Type::f64) value = ir.CreateBitCast(value, ir.getDoubleTy());
     if (flushes && source.type == ptx::Type::f64 && rule->opcode != "cvt") return false;
-    sources[index] = flushes && source.type == ptx::Type::f32 ? flush_subnormal(ir, value) : value;
+    sources[index] = flushes && source.type == ptx::Type::f32 ? flush_subnormal(lowering, value) : value;
+    // LLVM would take `x * 1` for `x`, but a GPU changes a NaN or a subnormal.
+    if (is_arithmetic && source.type == ptx::Type::f32)
+      sources[index] = ir.CreateArithmeticFence(sources[index], ir.getFloatTy());
   }
   Operation operation{lowering, ir, instruction, sources[0], sources[1], sources[2], sources[3]};
   Value* result = rule->lower(operation);

@@ -43,4 +43,8 @@ llvm::Value* finish_comparison(Operation& x, llvm::Value* holds);
 
 bool lower_by_rule(Lowering& lowering, const ptx::Instruction& instruction);
 
+// The sources and the result are 16-bit integers, or vectors of them.
+llvm::Value* compute_narrow_floats(llvm::IRBuilderBase& ir, const ptx::Instruction& form,
+                                   llvm::ArrayRef<llvm::Value*> sources);
+
 }  // namespace anywarp::jit

@@ -23,10 +23,12 @@ struct Tiling {
   uint32_t gang_count() const { return gangs[0] * gangs[1] * gangs[2]; }
 };
 
-Tiling tile(const Extents& block, uint32_t lanes) {
-  const unsigned last = block[2] > 1 ? 2 : block[1] > 1 ? 1 : 0;
+std::array<unsigned, 3> axes_of(bool follows_y) { return {follows_y ? 1U : 0U, follows_y ? 0U : 1U, 2}; }
+
+Tiling tile(const Extents& block, uint32_t lanes, bool follows_y) {
+  const unsigned last = block[2] > 1 ? 2 : block[1] > 1 && !follows_y ? 1 : 0;
   Tiling tiling;
-  for (unsigned axis = 0; axis <= last; ++axis) {
+  for (const unsigned axis : axes_of(follows_y)) {
     tiling.lanes[axis] = axis == last ? lanes : std::min(lanes, std::bit_ceil(block[axis]));
     tiling.gangs[axis] = divideCeil(block[axis], tiling.lanes[axis]);
     tiling.keeps_warps &= axis == last || tiling.lanes[axis] * tiling.gangs[axis] == block[axis];
@@ -38,13 +40,13 @@ Tiling tile(const Extents& block, uint32_t lanes) {
 }  // namespace
 
 unsigned gang_count(engine::Dim3 block, Layout layout) {
-  return tile({block.x * layout.fused_blocks, block.y, block.z}, layout.lanes).gang_count();
+  return tile({block.x * layout.fused_blocks, block.y, block.z}, layout.lanes, layout.follows_y).gang_count();
 }
 
 void Lowering::place_threads() {
   const engine::Dim3 size = unit.geometry.block;
   const Extents block{size.x * unit.fused_blocks, size.y, size.z};
-  const Tiling tiling = tile(block, unit.lanes);
+  const Tiling tiling = tile(block, unit.lanes, unit.follows_y);
   const bool is_tiled = tiling.keeps_warps || !unit.sees_warps;
   unit.gangs = is_tiled ? tiling.gang_count() : divideCeil(size.count(), unit.lanes);
   lane_ = call({Op::lane}, ir.getInt32Ty());
@@ -63,7 +65,7 @@ void Lowering::place_threads() {
   if (is_tiled) {
     Value* lane = lane_;
     Value* gang = gang_;
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    for (const unsigned axis : axes_of(unit.follows_y)) {
       Value* first = ir.CreateMul(take_digit(gang, tiling.gangs[axis]), ir.getInt32(tiling.lanes[axis]));
       thread_[axis] = ir.CreateAdd(first, take_digit(lane, tiling.lanes[axis]));
       require_below(thread_[axis], block[axis], tiling.lanes[axis] * tiling.gangs[axis]);

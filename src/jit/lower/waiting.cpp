@@ -31,6 +31,7 @@ void Lowering::lower_barrier(const ptx::Instruction& instruction) {
     if (reduces) write(instruction.results[0], read_state(offsetof(WarpState, vote_result)));
     return;
   }
+  unit.counts_votes |= reduces;
   if (reduces) call({Op::add_votes}, ir.getVoidTy(), {instruction.has("and") ? ir.CreateNot(predicate) : predicate});
   call({Op::barrier}, ir.getVoidTy(), {ir.getInt32(point)});
   if (!reduces) return;

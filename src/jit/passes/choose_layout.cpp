@@ -1,11 +1,12 @@
 // More lanes in a gang spread the scalar work thinner, and give the processor independent chains to overlap, until
 // the values no longer fit in registers.
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <bit>
 #include <cmath>
 
-#include "jit/analysis/shapes.hpp"
+#include "jit/analysis/row_walks.hpp"
 #include "jit/analysis/strides.hpp"
 #include "jit/passes/passes.hpp"
 
@@ -19,21 +20,35 @@ constexpr unsigned most_lanes = 128;
 constexpr unsigned most_vector_instructions = 900;  // Bounds the time to compile.
 constexpr unsigned fused_row_threads = 2048;
 
+bool is_free(const Instruction& instruction) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  return isa<BitCastInst, ExtractValueInst>(instruction) ||
+         (call && call->getIntrinsicID() == Intrinsic::arithmetic_fence);
+}
+
 struct Survey {
   Survey(const Unit& unit, const Shapes& shapes) {
     for (const Instruction& instruction : instructions(*unit.function)) {
       const Primitive primitive = unit.primitives.of(&instruction);
       const bool is_access = primitive.op == Op::load || primitive.op == Op::store;
+      barriers += primitive.op == Op::barrier;
+      keeps_order |= primitive.op == Op::lanes || primitive.op == Op::atomic;
       is_cooperative |= primitive.op == Op::barrier || primitive.space == ptx::Space::shared;
       is_scattered |= primitive.op == Op::atomic || (is_access && shapes.of(instruction.getOperand(1)).is_varying);
+      accesses += is_access;
       if (is_access) vector_instructions += 3;
-      if (!instruction.getType()->isVoidTy() && shapes.of(&instruction).is_varying &&
-          !isa<BitCastInst, ExtractValueInst>(instruction))
+      if (primitive.op == Op::packed) vector_instructions += 12;
+      if (!instruction.getType()->isVoidTy() && shapes.of(&instruction).is_varying && !is_free(instruction))
         ++vector_instructions;
     }
     for (const Loop* loop : shapes.structure.loops.getLoopsInPreorder()) {
       has_loops = true;
       has_divergent_loops |= shapes.divergence.loses_lanes(*loop);
+      const auto adds_grid = [&](const PHINode& phi) {
+        const auto* sum = dyn_cast<AddOperator>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+        return sum && any_of(sum->operands(), [&](const Value* term) { return depends_on_grid(unit, term); });
+      };
+      strides_over_grid |= loop->isInnermost() && any_of(loop->getHeader()->phis(), adds_grid);
       if (loop->isInnermost()) live_values = std::max(live_values, values_kept_in(*loop, shapes));
     }
   }
@@ -54,9 +69,12 @@ struct Survey {
     return words;
   }
 
+  unsigned accesses = 0, barriers = 0;
+  bool keeps_order = false;  // That of the threads shows, in what they print or in the last bits of a sum.
   bool is_cooperative = false;
   bool is_scattered = false;
   bool has_loops = false;
+  bool strides_over_grid = false;
   bool has_divergent_loops = false;
   unsigned vector_instructions = 0;
   unsigned live_values = 0;
@@ -70,43 +88,71 @@ bool walks_own_row(const Shapes& shapes, const Loop& loop, const Value* offset) 
   });
 }
 
-// A gather costs each lane more than a plain load does, and lanes wait for the longest of their loops. Where that is
-// most of the work, as in sparse matrices and graphs, threads are quicker one at a time.
-bool is_quicker_alone(const Unit& unit, const Shapes& shapes) {
-  constexpr double scattered_access = 2.5, scalar_instruction = 0.25,
-                   vector_instruction = 0.04;  // Cycles for a thread.
-  double alone = 0;
-  double together = 0;
-  for (const BasicBlock& block : *unit.function) {
-    const Loop* loop = shapes.structure.loops.getLoopFor(&block);
-    const double rounds = std::pow(8.0, shapes.structure.loops.getLoopDepth(&block));
-    const double idling = loop && shapes.divergence.loses_lanes(*loop) ? 1.5 : 1;
-    for (const Instruction& instruction : block) {
-      const Op op = unit.primitives.of(&instruction).op;
-      if (op == Op::barrier || op == Op::lanes || op == Op::pure_lanes) return false;
-      if (isa<CastInst, ExtractValueInst, PHINode>(instruction)) continue;
-      alone += rounds * scalar_instruction;
-      together += rounds * idling * vector_instruction;
-      if (op == Op::atomic || op == Op::divide || instruction.getOpcode() == Instruction::FDiv) alone += rounds * 4;
-      if (op != Op::load && op != Op::store) continue;
-      // What lies side by side for a warp lies far apart for one thread's loop.
-      if (follows_lanes(shapes, instruction.getOperand(1))) {
-        alone += loop ? rounds * scattered_access : 0;
-      } else if (shapes.of(instruction.getOperand(1)).is_varying) {
-        // Rows that threads walk side by side fall into the same few sets of the cache.
-        if (loop && walks_own_row(shapes, *loop, instruction.getOperand(1))) together += rounds * scattered_access;
-        // Each element of a vector is gathered by itself.
-        together +=
-            rounds * idling * scattered_access * (op == Op::load ? instruction.getType()->getStructNumElements() : 1);
+// In cycles for a thread. A gather costs each lane more than a plain load does, and lanes wait for the longest of their
+// loops. Where that is most of the work, as in sparse matrices and graphs, threads are quicker one at a time.
+struct Costs {
+  Costs(const Unit& unit, const Shapes& shapes) {
+    constexpr double scattered_access = 2.5, scalar_instruction = 0.25, vector_instruction = 0.04;
+    DenseMap<const Value*, double> joined_rounds;
+    for (const RowWalks found(unit, shapes); const RowWalk& walk : found.walks) {
+      for (const RowWalk::Access& access : walk.accesses) {
+        if (access.is_joined) joined_rounds[access.call] = walk.joined_rounds;
+      }
+    }
+    for (const BasicBlock& block : *unit.function) {
+      const Loop* loop = shapes.structure.loops.getLoopFor(&block);
+      const double rounds = std::pow(8.0, shapes.structure.loops.getLoopDepth(&block));
+      const double idling = loop && shapes.divergence.loses_lanes(*loop) ? 1.5 : 1;
+      for (const Instruction& instruction : block) {
+        const Op op = unit.primitives.of(&instruction).op;
+        if (op == Op::barrier || op == Op::lanes || op == Op::pure_lanes) alone = INFINITY;
+        if (isa<CastInst, PHINode>(instruction) || is_free(instruction)) continue;
+        alone += rounds * scalar_instruction;
+        together += rounds * idling * vector_instruction;
+        if (op == Op::atomic || op == Op::divide || instruction.getOpcode() == Instruction::FDiv) alone += rounds * 4;
+        if (op != Op::load && op != Op::store) continue;
+        const Value* offset = instruction.getOperand(1);
+        if (const double joined = joined_rounds.lookup(&instruction)) {
+          together += rounds * idling * scattered_access / joined, has_gathers = true;
+        } else if (follows_lanes(shapes, offset)) {
+          // What lies side by side for a warp lies far apart for one thread's loop.
+          alone += loop ? rounds * scattered_access : 0;
+          if (is_strided(shapes.of(offset))) together += rounds * scattered_access / 2, has_gathers = true;
+        } else if (shapes.of(offset).is_varying) {
+          // Rows that threads walk side by side fall into the same few sets of the cache.
+          if (loop && walks_own_row(shapes, *loop, offset)) together += rounds * scattered_access;
+          together += rounds * idling * scattered_access, has_gathers = true;
+        }
       }
     }
   }
-  return 1.5 * alone < together;
+
+  static bool is_strided(const Shape& shape) { return !shape.is_varying && std::abs(shape.offset(1)) > 32; }
+
+  double alone = 0, together = 0;
+  bool has_gathers = false;
+};
+
+// The steps of a reduction or scan then have constant masks and addresses, and a grid-stride loop reads long runs.
+std::optional<Layout> whole_block(const Unit& unit, const Shapes& shapes, const Survey& survey) {
+  constexpr unsigned most_threads = 1024, least_barriers = 3, most_gross_instructions = 12000;
+  const engine::Dim3 block = unit.geometry.block;
+  const unsigned lanes = std::bit_ceil(block.x) * std::bit_ceil(block.y) * std::bit_ceil(block.z);
+  const unsigned chunks = lanes / unit.target.chunk_lanes();
+  const bool has_steps = survey.barriers >= least_barriers || survey.strides_over_grid;
+  // Its last gang would be partly empty, under masks that are only found at run time.
+  const bool is_ragged = block.count() % ptx::warp_size != 0 && lanes <= most_lanes && !survey.has_loops;
+  if (unit.is_scheduled || unit.geometry.is_traced || shapes.structure.endings != Structure::Endings::bare ||
+      (!has_steps && !is_ragged) || lanes <= ptx::warp_size ||
+      lanes > std::min<uint64_t>(most_threads, 2 * block.count()) ||
+      survey.vector_instructions * chunks > most_gross_instructions)
+    return std::nullopt;
+  return Layout{.lanes = lanes, .follows_y = unit.follows_y};
 }
 
 unsigned blocks_to_fuse(const Unit& unit, const Survey& survey) {
   const engine::Dim3 block = unit.geometry.block;
-  if (!unit.geometry.is_wide || survey.is_cooperative || !std::has_single_bit(block.x)) return 1;
+  if (!unit.geometry.is_wide || unit.follows_y || survey.is_cooperative || !std::has_single_bit(block.x)) return 1;
   // A block that cannot fill a warp shares it. A tile of a stream or stencil becomes part of long rows.
   if (block.count() < ptx::warp_size && survey.has_loops) return ptx::warp_size / block.x;
   return survey.has_loops || (survey.is_scattered && block.count() >= ptx::warp_size)
@@ -114,26 +160,44 @@ unsigned blocks_to_fuse(const Unit& unit, const Survey& survey) {
              : std::max(1U, fused_row_threads / block.x);
 }
 
-}  // namespace
-
-Layout choose_layout(const Unit& unit, const Shapes& shapes) {
+Layout layout_of_gangs(const Unit& unit, const Shapes& shapes, const Survey& survey) {
   if (unit.sees_warps) return {};
-  if (is_quicker_alone(unit, shapes)) return {.lanes = 1};
-  const Survey survey(unit, shapes);
-  Layout layout{.fused_blocks = blocks_to_fuse(unit, survey)};
+  if (const Costs costs(unit, shapes); 1.5 * costs.alone < costs.together) return {.lanes = 1};
+  Layout layout{.fused_blocks = blocks_to_fuse(unit, survey), .follows_y = unit.follows_y};
   const unsigned registers = unit.target.vector_registers();
-  const unsigned limit = survey.has_divergent_loops || survey.is_scattered ? 64 : most_lanes;
+  // Little work between accesses makes a stream, and the processor's prefetchers follow short steps best.
+  const bool is_stream = !survey.has_loops && survey.vector_instructions <= 8 * survey.accesses;
+  const bool is_regular = survey.has_loops && !survey.has_divergent_loops && !survey.is_scattered;
+  const unsigned limit = is_stream ? ptx::warp_size : is_regular ? most_lanes : most_lanes / 2;
   const auto lanes_run = [&](const Layout& candidate) {
     return gang_count(unit.geometry.block, candidate) * candidate.lanes;
   };
   for (Layout wider = layout; (wider.lanes *= 2) <= limit; layout = wider) {
     const unsigned chunks = wider.lanes / unit.target.chunk_lanes();
-    if ((survey.live_values + 2) * chunks > registers || survey.vector_instructions * chunks > most_vector_instructions)
+    if (std::max(survey.live_values, 1U) * chunks + registers / 4 > registers ||
+        survey.vector_instructions * chunks > most_vector_instructions)
       break;
     if (lanes_run(wider) > lanes_run(layout) * 9 / 8) break;
   }
 
   return layout;
+}
+
+}  // namespace
+
+bool may_follow_y(const Unit& unit, const Shapes& shapes) {
+  const Survey survey(unit, shapes);
+  return !unit.sees_warps && unit.geometry.block.y >= unit.target.chunk_lanes() / 2 && !survey.keeps_order &&
+         Costs(unit, shapes).has_gathers;
+}
+
+double cost_in_gang(const Unit& unit, const Shapes& shapes) { return Costs(unit, shapes).together; }
+
+SmallVector<Layout, 2> choose_layouts(const Unit& unit, const Shapes& shapes) {
+  const Survey survey(unit, shapes);
+  const Layout gangs = layout_of_gangs(unit, shapes, survey);
+  const auto whole = gangs.lanes == 1 || gangs.fused_blocks > 1 ? std::nullopt : whole_block(unit, shapes, survey);
+  return whole && *whole != gangs ? SmallVector<Layout, 2>{*whole, gangs} : SmallVector<Layout, 2>{gangs};
 }
 
 }  // namespace anywarp::jit

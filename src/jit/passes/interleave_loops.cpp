@@ -13,14 +13,21 @@ namespace {
 
 constexpr int64_t rounds_ahead = 4;
 
-// Whether the value is derived from the grid's size.
-bool depends_on_grid(const Unit& unit, const Value* value, unsigned depth = 0) {
-  if (const auto field = context_field_of(*unit.function, value))
-    return *field - offsetof(Context, grid) < sizeof(engine::Dim3);
-  return depth < 8 && isa<BinaryOperator, CastInst>(value) &&
-         any_of(
-             cast<User>(value)->operands(),
-             [&](const Value* operand) { return depends_on_grid(unit, operand, depth + 1); });
+// Memory is quickest in runs of some kilobytes, so one of a few neighbouring blocks asks for the others' lines too.
+void prefetch_round(Unit& unit, Instruction& access, const Shape& shape, Value* step, IRBuilder<>& before) {
+  constexpr int64_t long_run = 4096, most_neighbours = 4;
+  const int64_t run = shape.offset(1) * unit.geometry.block.count();
+  const int64_t neighbours =
+      run > 0 ? std::bit_floor<uint64_t>(std::clamp<int64_t>(long_run / run, 1, most_neighbours)) : 1;
+  Value* leads = before.CreateIsNull(before.CreateAnd(unit.function->getArg(1), neighbours - 1));
+  Value* ahead = before.CreateMul(step, before.getInt64(rounds_ahead));
+  for (int64_t neighbour = 0; neighbour < neighbours; ++neighbour) {
+    Value* distance =
+        before.CreateAdd(ahead, before.CreateSelect(leads, before.getInt64(neighbour * run), before.getInt64(0)));
+    IRBuilder<> ir(&access);
+    unit.primitives.call(ir, {Op::prefetch}, ir.getVoidTy(),
+                         {access.getOperand(0), ir.CreateAdd(access.getOperand(1), distance)});
+  }
 }
 
 }  // namespace
@@ -43,10 +50,7 @@ bool interleave_loops(Unit& unit, const Shapes& shapes) {
             shape.is_varying || shape.is_flat() ? nullptr : step_per_round(*loop, access.getOperand(1), before);
         if (!step || !depends_on_grid(unit, step)) continue;
         strides = true;
-        IRBuilder<> ir(&access);
-        unit.primitives.call(ir, {Op::prefetch}, ir.getVoidTy(),
-                             {access.getOperand(0),
-                              ir.CreateAdd(access.getOperand(1), before.CreateMul(step, ir.getInt64(rounds_ahead)))});
+        prefetch_round(unit, access, shape, step, before);
       }
     }
     if (strides && !has_barrier && unit.gangs > 1) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "jit/analysis/shapes.hpp"
+#include "jit/analysis/strides.hpp"
 #include "jit/passes/passes.hpp"
 
 namespace anywarp::jit {
@@ -29,7 +30,8 @@ struct Neighbours {
 };
 
 int64_t room_of(const Shape& shape) {
-  if (shape.is_varying || shape.is_flat()) return 0;
+  if (shape.is_varying) return most_joined_bytes;
+  if (shape.is_flat()) return 0;
   int64_t room = most_joined_bytes;
   for (unsigned first = 0; first < shape.lanes; first += shape.segment) {
     SmallVector<int64_t> offsets(ArrayRef(shape.offsets).slice(first, shape.segment));
@@ -107,6 +109,7 @@ class Joiner {
     if (const auto group = find_if(open_, takes_it); group != open_.end()) {
       group->by_offset[offset] = &call;
     } else if (const Shape& shape = shapes_.of(root); is_single) {
+      if (shape.is_varying && follows_lanes(shapes_, root)) return;  // They may prove contiguous.
       const int64_t room = room_of(shape);
       if (8 * room < 2 * int64_t{element->getIntegerBitWidth()}) return;
       const bool has_word_steps = all_of(shape.offsets, [](int64_t step) { return step % 4 == 0; });

@@ -16,6 +16,11 @@ namespace {
 
 using Column = SmallVector<const Value*, 4>;  // One for each element.
 
+bool is_arithmetic(const Unit& unit, const Value* value) {
+  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, IntrinsicInst>(value) ||
+         unit.primitives.is(value, Op::packed);
+}
+
 // What a store's elements are computed from.
 class Map {
  public:
@@ -52,7 +57,7 @@ class Map {
     members.insert_range(column);
     if (const auto* element = dyn_cast<ExtractValueInst>(first))
       return add_load(*element->getAggregateOperand(), column);
-    if (!isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, FreezeInst, IntrinsicInst>(first) ||
+    if (!is_arithmetic(*unit_, first) ||
         !all_of(column, [&](const Value* each) { return first->isSameOperationAs(cast<Instruction>(each)); }))
       return false;
     for (unsigned index = 0; index < first->getNumOperands(); ++index) {
@@ -94,7 +99,7 @@ void keep_memory_order(Unit& unit, const Shapes& shapes) {
     const auto is_closed = [&](const Value* member) {
       return all_of(member->uses(), [&](const Use& use) {
         const bool is_address =
-            !isa<IntrinsicInst>(use.getUser()) && isa<CallInst>(use.getUser()) && use.getOperandNo() < 2;
+            !is_arithmetic(unit, use.getUser()) && isa<CallInst>(use.getUser()) && use.getOperandNo() < 2;
         return all.contains(use.getUser()) && !is_address;
       });
     };

@@ -22,6 +22,9 @@ void run_llvm(Unit& unit, llvm::TargetMachine& machine, const char* passes);
 // After a pass has changed control flow: puts its variables in registers, and loops in the form that Structure needs.
 void restore_form(Unit& unit);
 
+// Gives code to those of the flushes that can change their value.
+void flush_subnormals(Unit& unit);
+
 // Computes in 32 bits what is only used in 32, as shared addresses are. There, wrap-around changes no shape.
 void narrow_arithmetic(Unit& unit);
 
@@ -44,17 +47,28 @@ bool note_rounds(Unit& unit, const Shapes& shapes);
 // Gives a computed f32 NaN the bits that it has on a GPU, wherever they can be seen.
 void canonicalise_nans(Unit& unit);
 
+// Lets LLVM see the sources of single-precision arithmetic.
+void drop_fences(Unit& unit);
+
 // Replaces calls of the hot math functions by their code.
 void inline_math(Unit& unit);
 
 // Moves an access back into the arms of a branch if each arm's addresses have a shape. Returns whether there were any.
 bool split_merged_accesses(Unit& unit, const Shapes& shapes);
 
-// The layout that is likely to be quickest, judged from the code for the default one.
-Layout choose_layout(const Unit& unit, const Shapes& shapes);
+// Whether lanes that follow threadIdx.y may need fewer gathers, and what a layout is likely to cost a thread, in
+// cycles.
+bool may_follow_y(const Unit& unit, const Shapes& shapes);
+double cost_in_gang(const Unit& unit, const Shapes& shapes);
+
+// The layouts that are likely to be quickest, judged from the code for gangs of one warp. The last will always do.
+llvm::SmallVector<Layout, 2> choose_layouts(const Unit& unit, const Shapes& shapes);
 
 // Makes one access of a thread's accesses to neighbouring elements. Returns whether there were any.
 bool join_accesses(Unit& unit, const Shapes& shapes);
+
+// Does the same for several rounds of a loop along a row. Returns whether there were any.
+bool join_rounds(Unit& unit, const Shapes& shapes);
 
 // Adds yields and prefetches to grid-stride loops. Returns whether there were any.
 bool interleave_loops(Unit& unit, const Shapes& shapes);
@@ -74,11 +88,22 @@ void keep_memory_order(Unit& unit, const Shapes& shapes);
 // Replaces the thread's code by a gang's. Barriers are still calls.
 void widen(Unit& unit, const Shapes& shapes);
 
+// Keeps shared memory in variables, where the block is one gang and knows all its addresses there.
+void promote_shared(Unit& unit);
+
 // Replaces the gang's code by a block's: each stretch between barriers becomes a loop over the gangs.
 void split_regions(Unit& unit);
 
+// Gives a mask a word for each lane, for processors with no mask registers.
+void spread_masks(Unit& unit);
+
 // Orders the products of many sums so that a few sums at a time stay in registers.
 void tile_products(Unit& unit);
+
+// For Unit::flushes_in_hardware. The last comes after LLVM's own passes.
+bool suits_hardware_flushing(const Unit& unit);
+bool is_flushed_by_hardware(const ptx::Instruction& instruction);
+void flush_in_hardware(Unit& unit);
 
 // The whole pipeline. Gives an object file, or throws Declined.
 std::string translate(Unit& unit, llvm::TargetMachine& machine);

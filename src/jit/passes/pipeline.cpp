@@ -81,12 +81,14 @@ void normalise_control_flow(Unit& unit, TargetMachine& machine) {
 void make_thread_code(Unit& unit, TargetMachine& machine, Layout layout) {
   lower(unit, layout);
   run_llvm(unit, machine, "sroa,early-cse,instsimplify,simplifycfg");
+  flush_subnormals(unit);
   narrow_arithmetic(unit);
   run_llvm(unit, machine, "early-cse,instsimplify,adce,simplifycfg");
   unroll_steps(unit, machine);
   shift_quotients(unit);
   normalise_control_flow(unit, machine);
   canonicalise_nans(unit);
+  if (!unit.flushes_in_hardware) drop_fences(unit);
   inline_math(unit);
 }
 
@@ -96,22 +98,54 @@ std::unique_ptr<Shapes> analyse(const Unit& unit) {
   return has_split_meeting(unit, *shapes) ? std::make_unique<Shapes>(unit, Structure::Endings::all) : std::move(shapes);
 }
 
-// Lowers the kernel until its code provides for all the waiting that it may do, and then in its best layout.
+std::unique_ptr<Shapes> make_and_analyse(Unit& unit, TargetMachine& machine, Layout layout) {
+  make_thread_code(unit, machine, layout);
+  std::unique_ptr<Shapes> shapes = analyse(unit);
+  return !unit.geometry.is_traced && split_merged_accesses(unit, *shapes) ? analyse(unit) : std::move(shapes);
+}
+
+// Lowers the kernel until its code provides for all the waiting that it may do, with its lanes along the better axis.
 std::unique_ptr<Shapes> settle_thread_code(Unit& unit, TargetMachine& machine) {
   std::unique_ptr<Shapes> shapes;
-  const auto start = [&](Layout layout) {
-    shapes.reset();
-    make_thread_code(unit, machine, layout);
-    shapes = analyse(unit);
-    if (!unit.geometry.is_traced && split_merged_accesses(unit, *shapes)) shapes = analyse(unit);
-  };
-  do start({});
+  do shapes = make_and_analyse(unit, machine, {});
   while (find_partings(unit, *shapes));
-  if (const Layout layout = choose_layout(unit, *shapes); layout != Layout{}) start(layout);
-  // A branch that whole warps take may part a larger gang.
-  if (unit.lanes != ptx::warp_size && has_split_meeting(unit, *shapes)) start({});
+  if (!may_follow_y(unit, *shapes)) return shapes;
+  const double along_x = cost_in_gang(unit, *shapes);
+  shapes = make_and_analyse(unit, machine, {.follows_y = true});
+  const bool gains = !has_split_meeting(unit, *shapes) && 1.25 * cost_in_gang(unit, *shapes) < along_x;
+  return gains ? std::move(shapes) : make_and_analyse(unit, machine, {});
+}
+
+void make_gang_code(Unit& unit, TargetMachine& machine, std::unique_ptr<Shapes> shapes, const Inspector& inspector) {
   if (unit.lanes == 1) unit.remark({}, "threads run one at a time, since nearly all their accesses would be gathers");
-  return shapes;
+  for (const auto pass :
+       {note_rounds, join_accesses, join_rounds, interleave_loops, prefetch_streams, single_out_lanes}) {
+    if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
+  }
+  defer_sums(unit, *shapes);
+  keep_memory_order(unit, *shapes);
+  inspector.after("thread");
+  widen(unit, *shapes);
+  inspector.after("gang");
+  run_llvm(unit, machine, "unreachableblockelim,mem2reg,instsimplify,adce,jump-threading,simplifycfg");
+}
+
+// In the first layout that turns out well.
+void lay_out_gangs(Unit& unit, TargetMachine& machine, const Inspector& inspector) {
+  constexpr size_t most_instructions_of_whole_block = 4000;  // Bounds the time to compile.
+  std::unique_ptr<Shapes> shapes = settle_thread_code(unit, machine);
+  const Layout settled{.follows_y = unit.follows_y};
+  const SmallVector<Layout, 2> layouts = choose_layouts(unit, *shapes);
+  for (const Layout& layout : layouts) {
+    const bool is_last = &layout == &layouts.back();
+    if (!shapes || layout != settled) shapes = make_and_analyse(unit, machine, layout);
+    // A branch that whole warps take may part a larger gang.
+    if (unit.lanes != ptx::warp_size && has_split_meeting(unit, *shapes))
+      shapes = is_last ? make_and_analyse(unit, machine, settled) : nullptr;
+    if (!shapes) continue;
+    make_gang_code(unit, machine, std::exchange(shapes, nullptr), inspector);
+    if (unit.function->getInstructionCount() <= most_instructions_of_whole_block) return;
+  }
 }
 
 }  // namespace
@@ -123,23 +157,14 @@ std::string translate(Unit& unit, TargetMachine& machine) {
   unit.module.setDataLayout(layout.getStringRepresentation() + narrow_integers);
   unit.module.setTargetTriple(machine.getTargetTriple());
   const Inspector inspector(unit);
-  std::unique_ptr<Shapes> shapes = settle_thread_code(unit, machine);
-  for (const auto pass : {note_rounds, join_accesses, interleave_loops, prefetch_streams, single_out_lanes}) {
-    if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
-  }
-  defer_sums(unit, *shapes);
-  keep_memory_order(unit, *shapes);
+  unit.flushes_in_hardware = suits_hardware_flushing(unit);
+  lay_out_gangs(unit, machine, inspector);
   unit.module.setDataLayout(layout);
-  inspector.after("thread");
-
-  widen(unit, *shapes);
   unit.function->addFnAttr("min-legal-vector-width", "512");
   unit.function->addFnAttr("prefer-vector-width", "512");
   unit.function->addFnAttr("probe-stack", "inline-asm");
   unit.function->setDoesNotThrow();
-  inspector.after("gang");
-
-  run_llvm(unit, machine, "unreachableblockelim,mem2reg,instsimplify,adce,jump-threading,simplifycfg");
+  promote_shared(unit);
   split_regions(unit);
   inspector.after("block");
 
@@ -148,7 +173,13 @@ std::string translate(Unit& unit, TargetMachine& machine) {
            "unswitch<trivial>),early-cse,"
            "instcombine<no-verify-fixpoint>,adce,simplifycfg");
   if (unit.target.simd == Target::Simd::neon) hide_clamps(*unit.function);
+  if (unit.target.simd != Target::Simd::avx512) {
+    spread_masks(unit);
+    run_llvm(unit, machine, "adce");
+  }
+  if (unit.flushes_in_hardware) drop_fences(unit);
   tile_products(unit);
+  if (unit.flushes_in_hardware) flush_in_hardware(unit);
   inspector.after("final");
   inspector.write_assembly(machine);
   return generate(unit.module, machine, CodeGenFileType::ObjectFile);

@@ -17,7 +17,7 @@ namespace {
 
 constexpr int64_t line_bytes = 64;
 constexpr int64_t bytes_ahead = 4096;
-constexpr size_t most_streams = 16;
+constexpr size_t few_streams = 3, most_streams = 16;
 
 // The same for accesses that lie within a cache line of each other.
 std::pair<const Value*, int64_t> stream_of(const Value* offset) {
@@ -27,16 +27,17 @@ std::pair<const Value*, int64_t> stream_of(const Value* offset) {
   return {rest, term->getSExtValue() / line_bytes};
 }
 
-// Whether the block's threads write a long run together, round by round. Each gang then skips the others' parts.
+// Whether the block's threads go through a long run together, round by round. Each gang then skips the others' parts.
 bool is_sweep(const Unit& unit, const Shapes& shapes, const Loop& loop) {
-  if (unit.gangs == 1 || !loop.isOutermost() || !loop.isInnermost()) return false;
+  if (!loop.isOutermost() || !loop.isInnermost()) return false;
   IRBuilder<> before(loop.getLoopPreheader()->getTerminator());
   for (BasicBlock* block : loop.blocks()) {
-    for (Instruction& store : *block) {
-      if (!unit.primitives.is(&store, Op::store) || !store.getOperand(1)->getType()->isIntegerTy(64)) continue;
-      const Shape& shape = shapes.of(store.getOperand(1));
+    for (Instruction& access : *block) {
+      const Op op = unit.primitives.of(&access).op;
+      if ((op != Op::load && op != Op::store) || !access.getOperand(1)->getType()->isIntegerTy(64)) continue;
+      const Shape& shape = shapes.of(access.getOperand(1));
       if (shape.is_varying || shape.is_flat()) continue;
-      const auto* step = dyn_cast_or_null<ConstantInt>(step_per_round(loop, store.getOperand(1), before));
+      const auto* step = dyn_cast_or_null<ConstantInt>(step_per_round(loop, access.getOperand(1), before));
       if (step && step->getZExtValue() == shape.offset(1) * unit.geometry.block.count()) return true;
     }
   }
@@ -47,6 +48,7 @@ bool is_sweep(const Unit& unit, const Shapes& shapes, const Loop& loop) {
 
 bool prefetch_streams(Unit& unit, const Shapes& shapes) {
   std::set<std::pair<const Value*, int64_t>> streams;
+  SmallVector<Instruction*> of_unbroken_runs;
   SmallPtrSet<const Loop*, 4> sweeps;
   for (const Loop* loop : shapes.structure.loops) {
     if (is_sweep(unit, shapes, *loop)) sweeps.insert(loop);
@@ -69,15 +71,22 @@ bool prefetch_streams(Unit& unit, const Shapes& shapes) {
       if (step && match(step, m_Zero())) continue;
       // An index that was taken apart and put together again most likely runs on as its lanes do.
       Value* distance = step ? ir.CreateMul(step, ir.getInt64(unit.fused_blocks)) : ir.getInt64(bytes_ahead);
+      bool is_unbroken = false;
       if (const auto* known = dyn_cast_or_null<ConstantInt>(step)) {
         // A tile has many rows, whose lines all wait in the cache.
         const int64_t rows = unit.fused_blocks > 1 ? 1 : unit.geometry.block.y * unit.geometry.block.z;
         const int64_t bytes = known->getSExtValue();
+        is_unbroken = op == Op::load && unit.geometry.block.count() == unit.geometry.block.x &&
+                      bytes == shape.offset(1) * unit.geometry.block.x;
         distance = ir.getInt64(bytes * std::max<int64_t>(1, bytes_ahead / rows / std::abs(bytes)));
       }
-      unit.primitives.call(ir, {Op::prefetch}, ir.getVoidTy(), {access.getOperand(0), ir.CreateAdd(offset, distance)});
+      CallInst* prefetch = unit.primitives.call(ir, {Op::prefetch}, ir.getVoidTy(),
+                                                {access.getOperand(0), ir.CreateAdd(offset, distance)});
+      if (is_unbroken) of_unbroken_runs.push_back(prefetch);
     }
   }
+  // The processor follows a few of those better by itself.
+  if (streams.size() <= few_streams) for_each(of_unbroken_runs, std::mem_fn(&Instruction::eraseFromParent));
   return !streams.empty();
 }
 

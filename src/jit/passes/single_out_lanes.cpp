@@ -80,7 +80,8 @@ class Singler {
       for (Instruction& instruction : *block) {
         const Primitive primitive = unit_.primitives.of(&instruction);
         if (primitive.is_volatile || isa<FenceInst>(instruction) ||
-            !is_contained({Op::none, Op::load, Op::store, Op::divide, Op::pure_lanes, Op::fault_if}, primitive.op))
+            !is_contained({Op::none, Op::load, Op::store, Op::divide, Op::packed, Op::pure_lanes, Op::fault_if},
+                          primitive.op))
           return false;
         has_vectors |= !instruction.getType()->isVoidTy() && shapes_.of(&instruction).is_varying;
         for (Value* input : instruction.operands()) {

@@ -69,12 +69,16 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
       return;
     }
     case Op::barrier:
+      if (is_one_gang(unit_)) return;
+      [[fallthrough]];
     case Op::numbered_barrier:
     case Op::give_way: return keep(scalar(argument(0)));
     case Op::gang:
     case Op::yield:
     case Op::read_votes: return keep();
     case Op::warp_barrier:  // The lanes are in step already.
+    case Op::packed:
+    case Op::flush:
     case Op::round:
     case Op::stretch:
     case Op::none: return;

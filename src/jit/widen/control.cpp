@@ -64,7 +64,7 @@ void Widener::widen_loop(const Loop& loop, const Chunks& entering) {
     return can_judge(cast<BranchInst>(block->getTerminator())->getCondition());
   };
   const Block& header = *loop.getHeader();
-  if (!is_full(entering) || !all_of(exiting, is_judged) || !gains_from_full_mask(header))
+  if (!is_known(entering) || !all_of(exiting, is_judged) || !gains_from_full_mask(header))
     return widen_masked_rounds(header, entering);
   widen_rounds_in_step(header, entering, Lanes::some);
   const Chunks remaining = load_mask(arrivals_[&header].mask);
@@ -78,6 +78,7 @@ void Widener::widen_rounds_in_step(const Block& header, const Chunks& mask, Lane
   ir_.SetInsertPoint(top);
   expect_arrivals(header, lanes);
   arrivals_[&header].next_round = top;
+  arrivals_[&header].entered = mask;
   widen_body(header, mask);
   arrivals_[&header].next_round = nullptr;
 }
@@ -174,14 +175,16 @@ void Widener::widen_branch(const Block& block, const Chunks& mask) {
     return;
   }
 
-  if (!is_full(mask) || !can_judge(branch->getCondition()))
+  if (!is_known(mask) || !can_judge(branch->getCondition()))
     return part_lanes(block, mask, vector(branch->getCondition()), is_full(mask));
 
   const Verdict verdict = judge(branch->getCondition());
   const auto together = [&](Value* all_go, const Block& to, Arm otherwise) {
     const bool is_copied = structure_[&to].is_arm && !structure_.is_back_edge(&block, &to);
     const auto fully = [&] { return take_edge(block, to, mask), Chunks{}; };
-    return !is_copied || gains_from_full_mask(to) ? choose(all_go, Odds::even, fully, otherwise) : otherwise();
+    return !is_copied || isa<Constant>(all_go) || gains_from_full_mask(to)
+               ? choose(all_go, Odds::even, fully, otherwise)
+               : otherwise();
   };
   together(verdict.always, *first, [&] {
     return together(verdict.never, *second,
@@ -216,7 +219,7 @@ void Widener::take_divergent_edge(const Block& from, const Block& to, const Chun
         ir_.CreateNot(any(mask)), odds, [] { return Chunks{}; }, [&] { return take_edge(from, to, mask), Chunks{}; });
   };
   const auto fully = [&] { return take_edge(from, to, full_mask()), Chunks{}; };
-  if (may_be_full && gains_from_full_mask(to)) {
+  if (may_be_full && !is_known(mask) && gains_from_full_mask(to)) {
     choose(all(mask), Odds::even, fully, partly);
   } else {
     partly();
@@ -246,7 +249,7 @@ void Widener::take_edge(const Block& from, const Block& to, const Chunks& mask) 
   pass_phis(from, to, mask);
   if (structure_[&to].is_arm && !structure_.is_back_edge(&from, &to)) return widen_nest(to, mask);
   const Arrival& arrival = arrivals_.at(&to);
-  if (arrival.next_round && (arrival.lanes == Lanes::all || is_full(mask))) {
+  if (arrival.next_round && (arrival.lanes == Lanes::all || mask == arrival.entered)) {
     ir_.CreateBr(arrival.next_round);
     return ir_.SetInsertPoint(new_block());
   }

@@ -33,15 +33,40 @@ Value* Widener::divide(const ptx::Instruction& form, Value* a, Value* b) {
   return ir_.CreateSelect(by_zero, all_ones, result);
 }
 
+Chunks Widener::divide_vectors(const ptx::Instruction& form, const Chunks& a, const Chunks& b) {
+  const auto in_type = [&](Type* type) {
+    return each_chunk([&](unsigned chunk) {
+      return ir_.CreateSExt(divide(form, ir_.CreateTrunc(a[chunk], type), ir_.CreateTrunc(b[chunk], type)),
+                            a[0]->getType());
+    });
+  };
+  Type* type = a[0]->getType();
+  if (type->getScalarSizeInBits() != 64) return in_type(type);
+  // Most 64-bit numbers are small.
+  const Chunks are_large = each_chunk([&](unsigned chunk) {
+    return ir_.CreateIsNotNull(ir_.CreateLShr(ir_.CreateFreeze(ir_.CreateOr(a[chunk], b[chunk])), 31));
+  });
+  const auto by_lane = [&] {
+    Value *dividends = spill(a, 0), *divisors = spill(b, 1);
+    for_each_lane(mask_, [&](Value* lane) {
+      Value* result =
+          divide(form, spilled_lane(ir_.getInt64Ty(), dividends, lane), spilled_lane(ir_.getInt64Ty(), divisors, lane));
+      ir_.CreateStore(result, ir_.CreateGEP(ir_.getInt64Ty(), dividends, lane));
+    });
+    return each_chunk([&](unsigned chunk) {
+      return ir_.CreateAlignedLoad(type, ir_.CreateConstGEP1_32(type, dividends, chunk), Align(1));
+    });
+  };
+  return choose(any(both(mask_, are_large)), Odds::even, by_lane,
+                [&] { return in_type(type->getWithNewBitWidth(32)); });
+}
+
 Wide Widener::divide(const CallInst& call) {
   const ptx::Instruction& form = *unit_.primitives.of(&call).form;
   const Value* a = call.getArgOperand(0);
   const Value* b = call.getArgOperand(1);
   const Shape& shape = shapes_.of(&call);
-  const auto divide_vectors = [&](const Chunks& dividends, const Chunks& divisors) {
-    return each_chunk([&](unsigned chunk) { return divide(form, dividends[chunk], divisors[chunk]); });
-  };
-  if (shape.is_varying) return {.chunks = divide_vectors(vector(a), vector(b))};
+  if (shape.is_varying) return {.chunks = divide_vectors(form, vector(a), vector(b))};
 
   Wide result;
   Value* is_valid = ir_.CreateAnd(validity(a), validity(b));
@@ -70,7 +95,7 @@ Wide Widener::divide(const CallInst& call) {
     result.is_valid = is_valid;
     result.chunks = choose(
         is_valid, Odds::likely, [&] { return spread(result.bases, shape); },
-        [&] { return divide_vectors(seldom_needed_vector(a), seldom_needed_vector(b)); });
+        [&] { return divide_vectors(form, seldom_needed_vector(a), seldom_needed_vector(b)); });
   }
   return result;
 }

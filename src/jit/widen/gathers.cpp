@@ -14,7 +14,7 @@ using namespace llvm::PatternMatch;
 namespace {
 
 // Bounds the time to compile.
-constexpr unsigned most_unrolled_gathers = 48;
+constexpr unsigned most_unrolled_gathers = 48, most_finely_tested = 12;
 
 }  // namespace
 
@@ -72,16 +72,32 @@ bool Widener::may_be_contiguous(const Access& access, const Addresses& addresses
          follows_lanes(shapes_, access.offset);
 }
 
-Value* Widener::is_contiguous(const Access& access, const Addresses& addresses, unsigned chunk) {
-  Value* index = addresses.index[chunk];
-  auto* type = cast<IntegerType>(index->getType()->getScalarType());
-  Value* first = ir_.CreateExtractElement(index, uint64_t{0});
-  Value* steps = ir_.CreateMul(ir_.CreateStepVector(index->getType()),
-                               ConstantInt::get(index->getType(), access.bytes() / addresses.scale));
-  Value* strays = ir_.CreateAnd(ir_.CreateICmpNE(index, ir_.CreateAdd(splat(first), steps)), mask_[chunk]);
+// The chunks that are tested together. Each by itself passes more often, but takes more code.
+unsigned Widener::chunks_for_test() {
+  return ++tested_accesses_ <= most_finely_tested ? 1 : std::min(chunk_count_, ptx::warp_size / chunk_lanes_);
+}
+
+Value* Widener::is_contiguous(const Access& access, const Addresses& addresses, unsigned chunk, unsigned count) {
+  auto* type = cast<VectorType>(addresses.index[0]->getType());
+  const unsigned step = access.bytes() / addresses.scale;
+  Value* first = ir_.CreateExtractElement(addresses.index[chunk], uint64_t{0});
+  Value* steps = ir_.CreateMul(ir_.CreateStepVector(type), ConstantInt::get(type, step));
+  const auto strays = map_to_vector(seq(count), [&](unsigned index) {
+    Value* expected =
+        ir_.CreateAdd(splat(first), ir_.CreateAdd(steps, ConstantInt::get(type, index * chunk_lanes_ * step)));
+    return ir_.CreateAnd(ir_.CreateICmpNE(addresses.index[chunk + index], expected), mask_[chunk + index]);
+  });
   Value* cannot_wrap = ir_.CreateICmpSLT(
-      first, ir_.getInt(APInt::getSignedMaxValue(type->getBitWidth()) - chunk_lanes_ * access.bytes()));
-  return ir_.CreateAnd({ir_.CreateNot(any(strays)), any(mask_[chunk]), cannot_wrap});
+      first, ir_.getInt(APInt::getSignedMaxValue(type->getScalarSizeInBits()) - count * chunk_lanes_ * access.bytes()));
+  return ir_.CreateAnd(
+      {ir_.CreateNot(any(strays)), any_among(chunk * chunk_lanes_, count * chunk_lanes_), cannot_wrap});
+}
+
+// Of a chunk's first lane, if those from `first` on are contiguous.
+Value* Widener::contiguous_address(const Access& access, const Addresses& addresses, unsigned first, unsigned chunk) {
+  Value* start =
+      address_at(addresses.base, ir_.CreateExtractElement(addresses.index[first], uint64_t{0}), addresses.scale);
+  return ir_.CreatePtrAdd(start, ir_.getInt64((chunk - first) * chunk_lanes_ * access.bytes()));
 }
 
 SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
@@ -95,19 +111,29 @@ SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
   if (!is_seldom)
     unit_.remark(site_of(access.call),
                  tests ? "a load is a gather unless its lanes prove contiguous" : "a load is a gather");
+  if (!is_seldom && moves_records(access) && (unrolled_gathers_ += chunk_count_) <= most_unrolled_gathers)
+    return gather_records(access, where);
+  // It is the least code.
+  if (access.count > 2 && is_seldom) return gather_by_lane(access, where);
+  const unsigned together = tests ? chunks_for_test() : chunk_count_;
+  auto* type = FixedVectorType::get(access.element, chunk_lanes_);
   return map_to_vector(seq(access.count), [&](unsigned element) {
     Value* base = ir_.CreatePtrAdd(where.base, ir_.getInt64(element * access.element_bytes()));
-    return each_chunk([&](unsigned chunk) {
-      const auto whole = [&] {
-        Value* address = address_at(base, ir_.CreateExtractElement(where.index[chunk], uint64_t{0}), where.scale);
-        auto* type = FixedVectorType::get(access.element, chunk_lanes_);
+    Chunks loaded;
+    for (unsigned first = 0; first < chunk_count_; first += together) {
+      const auto each = [&](auto load) { return map_to_vector<4>(seq(first, first + together), load); };
+      const auto whole = [&](unsigned chunk) -> Value* {
+        Value* address = contiguous_address(access, where, first, chunk);
         if (!has_slack(access))
-          return Chunks{ir_.CreateMaskedLoad(type, address, Align(1), mask_[chunk], Constant::getNullValue(type))};
-        return Chunks{ir_.CreateAlignedLoad(type, address, Align(1), access.primitive.is_volatile)};
+          return ir_.CreateMaskedLoad(type, address, Align(1), mask_[chunk], Constant::getNullValue(type));
+        return ir_.CreateAlignedLoad(type, address, Align(1), access.primitive.is_volatile);
       };
-      return choose(tests ? is_contiguous(access, where, chunk) : ir_.getFalse(), Odds::even, whole,
-                    [&] { return Chunks{gather_chunk(access, base, where, chunk)}; })[0];
-    });
+      const auto gathered = [&](unsigned chunk) { return gather_chunk(access, base, where, chunk); };
+      append_range(loaded, choose(
+                               tests ? is_contiguous(access, where, first, together) : ir_.getFalse(), Odds::even,
+                               [&] { return each(whole); }, [&] { return each(gathered); }));
+    }
+    return loaded;
   });
 }
 
@@ -127,20 +153,24 @@ SmallVector<Chunks> Widener::gather_by_lane(const Access& access, const Addresse
   });
 }
 
+// Inactive lanes read what an active one does.
+SmallVector<Value*, 16> Widener::addresses_by_lane(Value* base, const Addresses& addresses, unsigned chunk) {
+  Type* type = addresses.active_index->getType();
+  Value* indices = spill(ir_.CreateSelect(mask_[chunk], addresses.index[chunk], splat(addresses.active_index)), 0);
+  return map_to_vector<16>(seq(chunk_lanes_), [&](unsigned lane) {
+    // Volatile, or LLVM would take the indices out of the vector one by one, which is slower than loading them.
+    return address_at(base, ir_.CreateLoad(type, ir_.CreateConstGEP1_32(type, indices, lane), true), addresses.scale);
+  });
+}
+
 Value* Widener::gather_chunk(const Access& access, Value* base, const Addresses& addresses, unsigned chunk) {
   auto* type = FixedVectorType::get(access.element, chunk_lanes_);
+  if (isa<ConstantAggregateZero>(mask_[chunk])) return Constant::getNullValue(type);
   Value* index = addresses.index[chunk];
   if (addresses.active_index && unit_.target.has_slow_gather() && ++unrolled_gathers_ <= most_unrolled_gathers) {
-    // Inactive lanes read what an active one does.
-    Value* indices = spill(ir_.CreateSelect(mask_[chunk], index, splat(addresses.active_index)), 0);
     Value* result = PoisonValue::get(type);
-    for (unsigned lane = 0; lane < chunk_lanes_; ++lane) {
-      // Volatile, or LLVM would take the indices out of the vector one by one, which is slower than loading them.
-      Value* own = ir_.CreateLoad(index->getType()->getScalarType(),
-                                  ir_.CreateConstGEP1_32(index->getType()->getScalarType(), indices, lane), true);
-      result = ir_.CreateInsertElement(
-          result, ir_.CreateAlignedLoad(access.element, address_at(base, own, addresses.scale), Align(1)), lane);
-    }
+    for (const auto [lane, address] : enumerate(addresses_by_lane(base, addresses, chunk)))
+      result = ir_.CreateInsertElement(result, ir_.CreateAlignedLoad(access.element, address, Align(1)), lane);
     return result;
   }
   if (unit_.target.has_gather() && (access.element_bytes() >= 4 || has_slack(access))) {
@@ -169,14 +199,17 @@ void Widener::scatter(const Access& access, ArrayRef<Chunks> elements, bool is_s
   if (!is_seldom)
     unit_.remark(site_of(access.call),
                  tests ? "a store is a scatter unless its lanes prove contiguous" : "a store is a scatter");
+  if (!is_seldom && moves_records(access)) return scatter_records(access, where, elements);
   if (!tests) return scatter_chunks(access, where, 0, chunk_count_, elements);
-  for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
+  const unsigned together = chunks_for_test();
+  for (unsigned first = 0; first < chunk_count_; first += together) {
     const auto whole = [&] {
-      Value* address = address_at(where.base, ir_.CreateExtractElement(where.index[chunk], uint64_t{0}), where.scale);
-      return store_masked(access, elements[0][chunk], address, mask_[chunk]), Chunks{};
+      for (unsigned chunk = first; chunk < first + together; ++chunk)
+        store_masked(access, elements[0][chunk], contiguous_address(access, where, first, chunk), mask_[chunk]);
+      return Chunks{};
     };
-    choose(is_contiguous(access, where, chunk), Odds::even, whole,
-           [&] { return scatter_chunks(access, where, chunk, 1, elements), Chunks{}; });
+    choose(is_contiguous(access, where, first, together), Odds::even, whole,
+           [&] { return scatter_chunks(access, where, first, together, elements), Chunks{}; });
   }
 }
 

@@ -80,11 +80,8 @@ void Widener::store(const Access& access) {
   if (shapes_.of(access.offset).is_uniform()) {
     // The highest active lane wins.
     Value* address = row_address(access, 0, unit_.lanes);
-    Value* last =
-        ir_.CreateXor(ir_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits_of(mask_), ir_.getTrue()), unit_.lanes - 1);
     store_elements(access, address, map_to_vector(values, [&](const Value* value) -> Value* {
-                     if (shapes_.of(value).is_uniform()) return scalar(value);
-                     return spilled_lane(access.element, spill(vector(value), 0), last);
+                     return shapes_.of(value).is_uniform() ? scalar(value) : of_last_lane(vector(value));
                    }));
     return;
   }
@@ -148,14 +145,16 @@ Value* Widener::row_address(const Access& access, unsigned first, unsigned count
 
 void Widener::prefetch(const CallInst& call) {
   constexpr int64_t line_bytes = 64;
+  constexpr unsigned into_second_level = 2;  // Rows that lie a power of two apart would crowd the first.
   const Shape& shape = shapes_.of(call.getArgOperand(1));
   for (unsigned first = 0; !shape.is_varying && first < unit_.lanes; first += shape.segment) {
+    if (none_of(seq(first, first + shape.segment), [&](unsigned lane) { return may_be_active(lane); })) continue;
     const auto [least, greatest] = shape.reach(first, shape.segment);
     Value* start = ir_.CreatePtrAdd(scalar(call.getArgOperand(0)), in_lane(call.getArgOperand(1), first));
     for (int64_t offset = least; offset <= greatest && offset - least < 16 * shape.segment; offset += line_bytes) {
-      ir_.CreateIntrinsic(
-          ir_.getVoidTy(), Intrinsic::prefetch,
-          {ir_.CreatePtrAdd(start, ir_.getInt64(offset)), ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
+      ir_.CreateIntrinsic(ir_.getVoidTy(), Intrinsic::prefetch,
+                          {ir_.CreatePtrAdd(start, ir_.getInt64(offset)), ir_.getInt32(0),
+                           ir_.getInt32(into_second_level), ir_.getInt32(1)});
     }
   }
 }

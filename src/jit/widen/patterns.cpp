@@ -13,38 +13,6 @@ using namespace llvm;
 
 namespace {
 
-// A run of memory that one vector access covers, for one chunk.
-struct Window {
-  unsigned row;   // Which of the gang's rows gives its address.
-  int64_t start;  // In elements from that row's first lane.
-  unsigned length = 1;
-  // For element e of lane l, at [e * chunk_lanes + l] or in memory order [l * count + e]: its place in the window, or
-  // -1.
-  SmallVector<int, 16> places;
-};
-
-SmallVector<Window> cover(const Shape& shape, unsigned row, unsigned first, unsigned lanes, unsigned count,
-                          int64_t element_bytes, bool is_in_memory_order = false) {
-  std::multimap<std::pair<unsigned, int64_t>, unsigned> wanted;
-  for (unsigned lane = first; lane < first + lanes; ++lane) {
-    const int64_t position = (shape.offset(lane) - shape.offset(lane / row * row)) / element_bytes;
-    for (unsigned element = 0; element < count; ++element)
-      wanted.emplace(std::pair(lane / row, position + element),
-                     is_in_memory_order ? (lane - first) * count + element : element * lanes + lane - first);
-  }
-  SmallVector<Window> windows;
-  for (const auto& [where, user] : wanted) {
-    const auto [own_row, position] = where;
-    if (windows.empty() || windows.back().row != own_row || position >= windows.back().start + lanes) {
-      windows.push_back({.row = own_row, .start = position, .places = SmallVector<int, 16>(count * lanes, -1)});
-    }
-    Window& window = windows.back();
-    window.places[user] = position - window.start;
-    window.length = std::bit_ceil<unsigned>(position - window.start + 1);
-  }
-  return windows;
-}
-
 // For each element of each lane, by its index in Window::places: the vector that has it, and where.
 using Whereabouts = std::map<unsigned, std::pair<Value*, int>>;
 
@@ -92,6 +60,31 @@ bool has_repeats(const Shape& shape, unsigned row) {
 
 }  // namespace
 
+SmallVector<Window> Widener::cover(const Access& access, unsigned row, unsigned chunk) const {
+  const Shape& shape = shapes_.of(access.offset);
+  const bool is_in_memory_order = unit_.in_memory_order.contains(&access.call);
+  std::multimap<std::pair<unsigned, int64_t>, unsigned> wanted;
+  for (unsigned place = 0, lane = chunk * chunk_lanes_; place < chunk_lanes_; ++place, ++lane) {
+    if (!may_be_active(lane)) continue;
+    const int64_t position = (shape.offset(lane) - shape.offset(lane / row * row)) / int64_t{access.element_bytes()};
+    for (unsigned element = 0; element < access.count; ++element)
+      wanted.emplace(std::pair(lane / row, position + element),
+                     is_in_memory_order ? place * access.count + element : element * chunk_lanes_ + place);
+  }
+  SmallVector<Window> windows;
+  for (const auto& [where, user] : wanted) {
+    const auto [own_row, position] = where;
+    if (windows.empty() || windows.back().row != own_row || position >= windows.back().start + chunk_lanes_) {
+      windows.push_back(
+          {.row = own_row, .start = position, .places = SmallVector<int, 16>(access.count * chunk_lanes_, -1)});
+    }
+    Window& window = windows.back();
+    window.places[user] = position - window.start;
+    window.length = std::bit_ceil<unsigned>(position - window.start + 1);
+  }
+  return windows;
+}
+
 // How many lanes share one scalar address, or 0 if the access is better done lane by lane.
 unsigned Widener::pattern_row(const Access& access) {
   const Shape& shape = shapes_.of(access.offset);
@@ -101,11 +94,13 @@ unsigned Widener::pattern_row(const Access& access) {
   };
   if (shape.is_varying || access.is_indivisible() || !all_of(shape.offsets, is_aligned)) return 0;
   if (!has_slack(access)) return 0;
-  if (is_full(mask_)) return shape.segment;
+  if (is_known(mask_)) return shape.segment;
 
   if (access.primitive.op == Op::store) {
-    const size_t windows = cover(shape, shape.segment, 0, chunk_lanes_, access.count, access.element_bytes()).size();
-    return has_repeats(shape, shape.segment) || windows > chunk_lanes_ / 2 ? 0 : shape.segment;
+    const auto is_sparse = [&](unsigned chunk) {
+      return cover(access, shape.segment, chunk).size() > chunk_lanes_ / 2;
+    };
+    return has_repeats(shape, shape.segment) || any_of(seq(chunk_count_), is_sparse) ? 0 : shape.segment;
   }
   for (unsigned row = shape.segment; row >= 8; row /= 2) {
     if (stays_within_slack(access, row)) return row;
@@ -125,7 +120,7 @@ bool Widener::stays_within_slack(const Access& access, unsigned row) const {
 bool Widener::stores_by_blending(const Access& access, unsigned row) const {
   return access.primitive.op == Op::store &&
          (access.primitive.space == ptx::Space::shared || access.primitive.space == ptx::Space::local) &&
-         !shapes_.of(access.offset).is_uniform() && stays_within_slack(access, row) &&
+         !shapes_.of(access.offset).is_uniform() && (is_known(mask_) || stays_within_slack(access, row)) &&
          !unit_.target.has_quick_masked_store();
 }
 
@@ -134,10 +129,9 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
   const bool is_in_memory_order = unit_.in_memory_order.contains(&access.call);
   auto* chunk_type = FixedVectorType::get(access.element, chunk_lanes_);
-  SmallVector<Chunks> elements(access.count, Chunks(chunk_count_, PoisonValue::get(chunk_type)));
+  SmallVector<Chunks> elements(access.count, Chunks(chunk_count_, Constant::getNullValue(chunk_type)));
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
-    const SmallVector<Window> windows = cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_,
-                                              access.count, access.element_bytes(), is_in_memory_order);
+    const SmallVector<Window> windows = cover(access, row, chunk);
     const auto loads = map_to_vector(windows, [&](const Window& window) -> Value* {
       Value* address = ir_.CreatePtrAdd(rows[window.row], ir_.getInt64(window.start * access.element_bytes()));
       Type* type = window.length == 1 ? access.element : FixedVectorType::get(access.element, window.length);
@@ -149,7 +143,9 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
                  ? splat(loads[index])
                  : ir_.CreateShuffleVector(loads[index], createSequentialMask(0, length, chunk_lanes_ - length));
     });
-    if (!is_in_memory_order && access.count > 2 && windows.size() > 2 && std::has_single_bit(windows.size())) {
+    const bool has_all_lanes = !isa<Constant>(mask_[chunk]) || is_full(mask_[chunk]);
+    if (!is_in_memory_order && has_all_lanes && access.count > 2 && windows.size() > 2 &&
+        std::has_single_bit(windows.size())) {
       const Whereabouts items = transpose(ir_, windows, sources, chunk_lanes_);
       for (const auto [index, element] : enumerate(elements)) element[chunk] = items.at(index * chunk_lanes_).first;
       continue;
@@ -181,8 +177,7 @@ void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks>
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
     if (isa<ConstantAggregateZero>(mask_[chunk])) continue;
     Value* values = concatenate(map_to_vector(elements, [&](const Chunks& element) { return element[chunk]; }));
-    for (const Window& window : cover(shapes_.of(access.offset), row, chunk * chunk_lanes_, chunk_lanes_, access.count,
-                                      access.element_bytes(), is_in_memory_order)) {
+    for (const Window& window : cover(access, row, chunk)) {
       // Where lanes share an address, the highest one wins.
       SmallVector<int> picks(window.length, PoisonMaskElem);
       SmallVector<int> lanes(window.length, chunk_lanes_);
@@ -227,7 +222,9 @@ void Widener::store_masked(const Access& access, Value* value, Value* address, V
   if (is_full(mask)) {
     whole();
   } else if (unit_.target.has_masked_store(access.element_bytes()) || isa<Constant>(mask)) {
-    ir_.CreateMaskedStore(value, address, Align(1), mask);
+    const bool is_worth_testing = unit_.target.has_slow_masked_store() && !isa<Constant>(mask);
+    choose(is_worth_testing ? all(mask) : ir_.getFalse(), Odds::even, whole,
+           [&] { return ir_.CreateMaskedStore(value, address, Align(1), mask), Chunks{}; });
   } else {
     choose(all(mask), Odds::even, whole, [&] {
       Value* values = spill(value, 0);

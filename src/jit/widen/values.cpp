@@ -21,7 +21,8 @@ iterator_range<const Use*> inputs_of(const Instruction& instruction) {
 }  // namespace
 
 void Widener::widen(const Instruction& instruction) {
-  if (const Primitive primitive = unit_.primitives.of(&instruction); primitive.op != Op::none) {
+  if (const Primitive primitive = unit_.primitives.of(&instruction);
+      primitive.op != Op::none && primitive.op != Op::packed) {
     return widen_primitive(cast<CallInst>(instruction), primitive);
   }
   if (const auto* element = dyn_cast<ExtractValueInst>(&instruction)) {
@@ -56,6 +57,8 @@ Value* Widener::apply(const Instruction& instruction, ArrayRef<Value*> operands)
   Type* type = instruction.getType();
   if (auto* vector = dyn_cast<VectorType>(operands[isa<SelectInst>(instruction) ? 1 : 0]->getType()))
     type = VectorType::get(type, vector);
+  if (const Primitive primitive = unit_.primitives.of(&instruction); primitive.op == Op::packed)
+    return apply_packed(*primitive.form, operands);
   if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction))
     return ir_.CreateIntrinsic(type, intrinsic->getIntrinsicID(), operands);
   if (const auto* binary = dyn_cast<BinaryOperator>(&instruction)) {

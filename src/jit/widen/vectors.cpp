@@ -2,6 +2,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/MDBuilder.h>
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "jit/widen/widener.hpp"
 
 namespace anywarp::jit {
@@ -46,14 +48,33 @@ bool Widener::is_full(ArrayRef<Value*> mask) {
                 [](const Value* chunk) { return isa<Constant>(chunk) && cast<Constant>(chunk)->isAllOnesValue(); });
 }
 
+bool Widener::is_known(ArrayRef<Value*> mask) { return all_of(mask, IsaPred<Constant>); }
+
+bool Widener::may_be_active(unsigned lane) const {
+  const auto* known = dyn_cast<Constant>(mask_[lane / chunk_lanes_]);
+  return !known || !known->getAggregateElement(lane % chunk_lanes_)->isNullValue();
+}
+
+// In the highest active one.
+Value* Widener::of_last_lane(const Chunks& values) {
+  if (is_known(mask_)) {
+    unsigned last = unit_.lanes - 1;
+    while (last > 0 && !may_be_active(last)) --last;
+    return ir_.CreateExtractElement(values[last / chunk_lanes_], last % chunk_lanes_);
+  }
+  Value* last =
+      ir_.CreateXor(ir_.CreateBinaryIntrinsic(Intrinsic::ctlz, bits_of(mask_), ir_.getTrue()), unit_.lanes - 1);
+  return spilled_lane(values[0]->getType()->getScalarType(), spill(values, 0), last);
+}
+
 AllocaInst* Widener::variable(Type* type) {
   return IRBuilder<>(function_.getEntryBlock().getTerminator()).CreateAlloca(type);
 }
 
-// Stack space for a gang's 64-bit values, for use within one instruction.
+// Stack space for a gang's values of 16 bytes, for use within one instruction.
 Value* Widener::buffer(unsigned index) {
   while (buffers_.size() <= index) {
-    buffers_.push_back(variable(ArrayType::get(ir_.getInt64Ty(), std::max<unsigned>(unit_.lanes, ptx::warp_size))));
+    buffers_.push_back(variable(ArrayType::get(ir_.getInt64Ty(), 2 * std::max<unsigned>(unit_.lanes, ptx::warp_size))));
     buffers_.back()->setAlignment(Align(64));
   }
   return buffers_[index];
@@ -69,7 +90,7 @@ Value* Widener::spill(ArrayRef<Value*> vectors, unsigned buffer_index) {
 }
 
 Value* Widener::spilled_lane(Type* type, Value* buffer, Value* lane) {
-  return ir_.CreateLoad(type, ir_.CreateGEP(type, buffer, lane));
+  return ir_.CreateLoad(type, ir_.CreateGEP(type, buffer, ir_.CreateZExtOrTrunc(lane, ir_.getInt64Ty())));
 }
 
 // Lowest lane first.
@@ -99,7 +120,8 @@ void Widener::for_each_lane(ArrayRef<Value*> mask, function_ref<void(Value*)> bo
 }
 
 void Widener::for_all_lanes(unsigned count, function_ref<void(Value*)> body) {
-  const unsigned unrolled = std::min(count, 8U);
+  constexpr size_t most_unrolled_loops = 12;  // Bounds the time to compile.
+  const unsigned unrolled = std::min(count, !is_seldom_ && ++unrolled_loops_ <= most_unrolled_loops ? 8U : 1U);
   AllocaInst* counter = variable(ir_.getInt64Ty());
   ir_.CreateStore(ir_.getInt64(0), counter);
   Block* top = new_block();
@@ -123,6 +145,7 @@ Chunks Widener::choose(Value* condition, Odds odds, Arm if_true, Arm if_false) {
   std::array<Chunks, 2> results;
   for (unsigned arm = 0; arm < 2; ++arm) {
     ir_.SetInsertPoint(blocks[arm]);
+    const SaveAndRestore is_seldom(is_seldom_, is_seldom_ || (odds == Odds::likely && arm == 1));
     results[arm] = arm == 0 ? if_true() : if_false();
     blocks[arm] = ir_.GetInsertBlock();
     ir_.CreateBr(after);

@@ -18,6 +18,16 @@ struct Wide {
   Chunks chunks;                             // If it is varying or guarded.
 };
 
+// A run of memory that one vector access covers, for one chunk.
+struct Window {
+  unsigned row;   // Which of the gang's rows gives its address.
+  int64_t start;  // In elements from that row's first lane.
+  unsigned length = 1;
+  // For element e of lane l, at [e * chunk_lanes + l] or in memory order [l * count + e]: its place in the window, or
+  // -1.
+  llvm::SmallVector<int, 16> places;
+};
+
 class Widener {
  public:
   Widener(Unit& unit, const Shapes& shapes, llvm::Function& into);
@@ -35,6 +45,7 @@ class Widener {
     llvm::AllocaInst* is_reached = nullptr;
     Chunks mask;
     Block* next_round = nullptr;  // Of a loop: where its lanes go at once if none has left.
+    Chunks entered;               // Those lanes.
   };
 
   // Both are false unless the lanes are known to agree.
@@ -106,9 +117,13 @@ class Widener {
   Chunks seldom_needed_vector(const Value* value, unsigned depth = 0);
   Chunks spread(llvm::ArrayRef<Value*> bases, const Shape& shape);
 
+  // packed.cpp
+  Value* apply_packed(const ptx::Instruction& form, llvm::ArrayRef<Value*> words);
+
   // division.cpp
   Wide divide(const llvm::CallInst& call);
   Value* divide(const ptx::Instruction& form, Value* a, Value* b);
+  Chunks divide_vectors(const ptx::Instruction& form, const Chunks& a, const Chunks& b);
 
   // memory.cpp
   Access access_of(const llvm::CallInst& call);
@@ -122,6 +137,7 @@ class Widener {
 
   // patterns.cpp
   unsigned pattern_row(const Access& access);
+  llvm::SmallVector<Window> cover(const Access& access, unsigned row, unsigned chunk) const;
   bool stays_within_slack(const Access& access, unsigned row) const;
   bool stores_by_blending(const Access& access, unsigned row) const;
   llvm::SmallVector<Chunks> load_pattern(const Access& access, unsigned row);
@@ -137,12 +153,20 @@ class Widener {
   llvm::SmallVector<Chunks> gather(const Access& access, bool is_seldom);
   void scatter(const Access& access, llvm::ArrayRef<Chunks> elements, bool is_seldom);
   llvm::SmallVector<Chunks> gather_by_lane(const Access& access, const Addresses& addresses);
+  llvm::SmallVector<Value*, 16> addresses_by_lane(Value* base, const Addresses& addresses, unsigned chunk);
   Value* gather_chunk(const Access& access, Value* base, const Addresses& addresses, unsigned chunk);
   void scatter_chunks(const Access& access, const Addresses& addresses, unsigned first, unsigned count,
                       llvm::ArrayRef<Chunks> elements);
   bool may_be_contiguous(const Access& access, const Addresses& addresses) const;
-  Value* is_contiguous(const Access& access, const Addresses& addresses, unsigned chunk);
+  unsigned chunks_for_test();
+  Value* is_contiguous(const Access& access, const Addresses& addresses, unsigned chunk, unsigned count);
+  Value* contiguous_address(const Access& access, const Addresses& addresses, unsigned first, unsigned chunk);
   Value* address_at(Value* base, Value* index, uint64_t scale);
+
+  // records.cpp
+  bool moves_records(const Access& access) const;
+  llvm::SmallVector<Chunks> gather_records(const Access& access, const Addresses& addresses);
+  void scatter_records(const Access& access, const Addresses& addresses, llvm::ArrayRef<Chunks> elements);
 
   // calls.cpp
   void widen_primitive(const llvm::CallInst& call, const Primitive& primitive);
@@ -186,6 +210,9 @@ class Widener {
   Value* any_among(unsigned first, unsigned count);
   Chunks both(const Chunks& a, const Chunks& b);
   static bool is_full(llvm::ArrayRef<Value*> mask);
+  static bool is_known(llvm::ArrayRef<Value*> mask);
+  bool may_be_active(unsigned lane) const;
+  Value* of_last_lane(const Chunks& values);
   llvm::AllocaInst* variable(llvm::Type* type);
   Value* buffer(unsigned index);
   Value* spill(llvm::ArrayRef<Value*> vectors, unsigned buffer_index);
@@ -212,7 +239,8 @@ class Widener {
   std::unordered_map<const Block*, Arrival> arrivals_;
   std::vector<llvm::AllocaInst*> buffers_;
   std::unordered_map<size_t, llvm::AllocaInst*> operand_tables_;  // By length.
-  size_t duplicated_ = 0, unrolled_gathers_ = 0;
+  size_t duplicated_ = 0, unrolled_gathers_ = 0, unrolled_loops_ = 0, tested_accesses_ = 0;
+  bool is_seldom_ = false;  // Of the path being written.
 };
 
 }  // namespace anywarp::jit
