@@ -19,13 +19,11 @@ class Blindness {
     if (is_hosts && !function.hasAttr<clang::CUDAHostAttr>())
       function.addAttr(clang::CUDAHostAttr::CreateImplicit(sema.Context));
     function.setImplicit(true);
-    if (!to_members || (!is_hosts && side != clang::CUDAFunctionTarget::Device)) return;
-    if (is_hosts) {
-      other_side_ = clang::CUDADeviceAttr::CreateImplicit(sema.Context);
-    } else {
-      other_side_ = clang::CUDAHostAttr::CreateImplicit(sema.Context);
-    }
-    function.addAttr(other_side_);
+    if (!to_members || side == clang::CUDAFunctionTarget::HostDevice) return;
+    if (!function.hasAttr<clang::CUDAHostAttr>()) lend(clang::CUDAHostAttr::CreateImplicit(sema.Context));
+    if (!function.hasAttr<clang::CUDADeviceAttr>()) lend(clang::CUDADeviceAttr::CreateImplicit(sema.Context));
+    kernel_mark_ = function.getAttr<clang::CUDAGlobalAttr>();
+    if (kernel_mark_) function.dropAttr<clang::CUDAGlobalAttr>();
     // So that clang puts off judging its calls until it knows which side needs it.
     function.setImplicitlyInline(true);
   }
@@ -34,17 +32,21 @@ class Blindness {
 
   ~Blindness() {
     function_.setImplicit(was_implicit_);
-    if (!other_side_) return;
-    llvm::erase(function_.getAttrs(), other_side_);
+    if (lent_.empty()) return;
+    if (kernel_mark_) function_.addAttr(kernel_mark_);
+    for (clang::Attr* side : lent_) llvm::erase(function_.getAttrs(), side);
     function_.setImplicitlyInline(was_inline_);
   }
 
   const clang::FunctionDecl& function() const { return function_; }
 
  private:
+  void lend(clang::Attr* side) { function_.addAttr(lent_.emplace_back(side)); }
+
   clang::FunctionDecl& function_;
   bool was_implicit_, was_inline_;
-  clang::Attr* other_side_ = nullptr;
+  llvm::SmallVector<clang::Attr*, 2> lent_;
+  clang::Attr* kernel_mark_ = nullptr;
 };
 
 }  // namespace anywarp::frontend

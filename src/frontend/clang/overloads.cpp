@@ -65,7 +65,7 @@ class ChoiceReviewer : public CodeVisitor {
  public:
   explicit ChoiceReviewer(clang::Sema& sema) : sema_(sema), sides_(sema) {}
 
-  Functions causes;
+  Cures cures;
 
   bool TraverseDecl(clang::Decl* declaration) override {
     auto* function = llvm::dyn_cast_or_null<clang::FunctionDecl>(declaration);
@@ -81,7 +81,13 @@ class ChoiceReviewer : public CodeVisitor {
   bool TraverseTypeLoc(clang::TypeLoc type, bool /*qualifier*/) override {
     const auto of_expression =
         type ? type.getUnqualifiedLoc().getAs<clang::DecltypeTypeLoc>() : clang::DecltypeTypeLoc();
+    const llvm::SaveAndRestore within(is_unevaluated_, true);
     return !of_expression || TraverseStmt(of_expression.getUnderlyingExpr());
+  }
+
+  bool TraverseUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr* size) override {
+    const llvm::SaveAndRestore within(is_unevaluated_, true);
+    return CodeVisitor::TraverseUnaryExprOrTypeTraitExpr(size);
   }
 
   bool VisitCXXConstructExpr(clang::CXXConstructExpr* construction) override {
@@ -112,26 +118,32 @@ class ChoiceReviewer : public CodeVisitor {
   void review(const clang::Expr& expression, const Call& call) {
     if (!caller_ || expression.isInstantiationDependent() || call.callee->isInvalidDecl()) return;
     const Side own = sema_.CUDA().IdentifyTarget(caller_);
-    const bool has_both = own == Side::HostDevice;
-    const Side kept = has_both ? sides_.of_pass() : own == Side::Host ? Side::Host : Side::Device;
-    // A function of one side may call only those of the other that are constexpr.
+    const Side side = own == Side::Global ? Side::Device : own;
+    // A callee of the other side shows that the caller was read blind.
+    const bool has_both = side == Side::HostDevice || sides_.is_only_for(opposite(side), *call.callee);
+    const Side kept = has_both ? sides_.of_pass() : side;
+    // A function of one side may name any of the other's, but call only those that are constexpr.
     const auto is_rival = [&](clang::NamedDecl* each) {
       const clang::FunctionDecl& function = *function_of(each);
-      return (has_both || function.isConstexpr()) && sides_.is_only_for(opposite(kept), function);
+      return (has_both || is_unevaluated_ || function.isConstexpr()) && sides_.is_only_for(opposite(kept), function);
     };
-    const bool looks_afar = has_both && call.is_unqualified && sides_.is_only_for(kept, *call.callee);
-    if (!looks_afar && !plain_calls_.insert({call.callee, static_cast<int>(own)}).second) return;
-    const Overloads overloads =
-        looks_afar ? visible_overloads(call) : overloads_in(*call.scope, call.callee->getDeclName());
+    const bool looks_afar =
+        is_unevaluated_ || (has_both && call.is_unqualified && sides_.is_only_for(kept, *call.callee));
+    const std::pair key(call.callee, static_cast<int>(side));
+    if (!looks_afar && !plain_calls_.insert(key).second) return;
+    const Overloads overloads = looks_afar && call.is_unqualified
+                                    ? visible_overloads(call)
+                                    : overloads_in(*call.scope, call.callee->getDeclName());
     for (clang::NamedDecl* rival : llvm::make_filter_range(overloads, is_rival)) {
-      plain_calls_.erase({call.callee, static_cast<int>(own)});
+      plain_calls_.erase(key);
       if (!fits_better(*rival, call, expression.getExprLoc())) continue;
       if (is_for_both_sides_if_relaxed(*function_of(rival))) {
-        causes.insert(function_of(rival));
+        cures.both_sides.insert(function_of(rival));
         continue;
       }
+      if (!has_both) cures.blind_places.insert(expression.getExprLoc());
       for (clang::NamedDecl* each : overloads) {
-        if (sides_.is_only_for(kept, *function_of(each))) causes.insert(function_of(each));
+        if (sides_.is_only_for(sides_.of_pass(), *function_of(each))) cures.both_sides.insert(function_of(each));
       }
     }
   }
@@ -204,49 +216,80 @@ class ChoiceReviewer : public CodeVisitor {
   clang::Sema& sema_;
   SideTeller sides_;
   clang::FunctionDecl* caller_ = nullptr;
+  bool is_unevaluated_ = false;
   // Callees that have no rival in their scope, with the side of the caller.
   llvm::DenseSet<std::pair<const clang::FunctionDecl*, int>> plain_calls_;
 };
 
-class SuspectFinder : public clang::DynamicRecursiveASTVisitor {
+// Finds the functions of this pass's side that have a rival beside them, and pass a test together with it.
+class PairFinder : public clang::DynamicRecursiveASTVisitor {
  public:
-  explicit SuspectFinder(clang::Sema& sema) : sema_(sema), sides_(sema) {}
+  using Test = llvm::function_ref<bool(const clang::FunctionDecl& function, const clang::FunctionDecl& rival)>;
 
-  Functions suspects;
+  PairFinder(clang::Sema& sema, Test test, Functions& found) : sema_(sema), sides_(sema), test_(test), found_(found) {
+    ShouldVisitTemplateInstantiations = true;
+  }
 
   bool TraverseStmt(clang::Stmt* /*statement*/) override { return true; }
+  bool TraverseTypeLoc(clang::TypeLoc /*type*/, bool /*qualifier*/) override { return true; }
 
   bool VisitFunctionDecl(clang::FunctionDecl* function) override {
+    if (!sides_.is_only_for(sides_.of_pass(), *function)) return true;
     Overloads rivals = overloads_in(*function->getDeclContext(), function->getDeclName());
     llvm::erase_if(rivals,
                    [&](auto* each) { return !sides_.is_only_for(opposite(sides_.of_pass()), *function_of(each)); });
     // Two that differ only in their sides were written for clang.
-    const auto is_twin = [&](auto* each) { return !sema_.IsOverload(function, function_of(each), false, false); };
-    if (!rivals.empty() && sides_.is_only_for(sides_.of_pass(), *function) && llvm::none_of(rivals, is_twin))
-      suspects.insert(function);
+    const auto is_twin = [&](auto* each) {
+      const clang::FunctionTemplateDecl* general = function->getPrimaryTemplate();
+      return !sema_.IsOverload(general ? general->getTemplatedDecl() : function, function_of(each), false, false);
+    };
+    const auto passes = [&](auto* each) { return test_(*function, *function_of(each)); };
+    if (llvm::any_of(rivals, passes) && llvm::none_of(rivals, is_twin)) found_.insert(function);
     return true;
   }
 
  private:
   clang::Sema& sema_;
   SideTeller sides_;
+  Test test_;
+  Functions& found_;
 };
+
+void find_pairs(clang::Sema& sema, const std::vector<clang::Decl*>& declarations, Functions& found,
+                PairFinder::Test test) {
+  PairFinder finder(sema, test, found);
+  for (clang::Decl* declaration : std::vector(declarations)) finder.TraverseDecl(declaration);
+}
+
+bool takes_fewer(const clang::FunctionDecl& one, const clang::FunctionDecl& other) {
+  const auto is_pack = [](const clang::ParmVarDecl* each) { return each->isParameterPack(); };
+  return one.getNumParams() < other.getMinRequiredArguments() && !one.isVariadic() &&
+         llvm::none_of(one.parameters(), is_pack);
+}
 
 }  // namespace
 
-Functions causes_of_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations) {
+Cures cures_for_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations) {
   ChoiceReviewer reviewer(sema);
   sema.Diags.setSuppressAllDiagnostics(true);
   // Weighing a rival may instantiate more, which lengthens the list.
   for (clang::Decl* declaration : std::vector(declarations)) reviewer.TraverseDecl(declaration);
   sema.Diags.setSuppressAllDiagnostics(false);
-  return std::move(reviewer.causes);
+
+  // A trait such as std::invoke_result leaves no call to look at, but only a result's type can tell what it chose.
+  find_pairs(sema, declarations, reviewer.cures.both_sides, [&](const auto& function, const auto& rival) {
+    return (function.isReferenced() || sema.TUKind == clang::TU_Prefix) &&
+           !sema.Context.hasSameType(function.getReturnType(), rival.getReturnType()) &&
+           !takes_fewer(function, rival) && !takes_fewer(rival, function);
+  });
+  return std::move(reviewer.cures);
 }
 
-Functions suspects_of_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations) {
-  SuspectFinder finder(sema);
-  for (clang::Decl* declaration : std::vector(declarations)) finder.TraverseDecl(declaration);
-  return std::move(finder.suspects);
+Cures cures_for_failed_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations) {
+  Cures cures;
+  find_pairs(sema, declarations, cures.both_sides,
+             [](const auto& /*function*/, const auto& /*rival*/) { return true; });
+  return cures;
 }
 
 }  // namespace anywarp::frontend

@@ -6,14 +6,21 @@
 
 #include <clang/Sema/Sema.h>
 
+#include <set>
+
 namespace anywarp::frontend {
 
 using Functions = llvm::SetVector<const clang::FunctionDecl*>;
 
-// Those that need both sides, since a call in these declarations would else miss the overload that nvcc chooses.
-Functions causes_of_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations);
+struct Cures {
+  Functions both_sides;
+  std::set<clang::SourceLocation> blind_places;  // See Crossings::choices.
+};
 
-// A wrong choice that fails to compile leaves no call to look at. These are all that could have caused one.
-Functions suspects_of_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations);
+// Without them, a call in these declarations may miss the overload that nvcc chooses.
+Cures cures_for_wrong_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations);
+
+// A wrong choice that fails to compile leaves no call to look at. These are for any that there may have been.
+Cures cures_for_failed_choices(clang::Sema& sema, const std::vector<clang::Decl*>& declarations);
 
 }  // namespace anywarp::frontend

@@ -150,19 +150,19 @@ class Round final : clang::ASTFrontendAction, Unit {
   }
 
   void review_overloads(clang::Sema& sema, TokenStream& stream) {
-    const auto give_both_sides = [&](const Functions& functions) {
+    const auto apply = [&](const Cures& cures) {
       const auto is_precompiled = [&](const clang::FunctionDecl* each) {
         return sema.SourceMgr.isLoadedSourceLocation(each->getFirstDecl()->getLocation());
       };
-      if (llvm::any_of(functions, is_precompiled)) {
+      if (llvm::any_of(cures.both_sides, is_precompiled)) {
         report_.blames_precompiled_header = true;
-      } else if (stream.give_both_sides(functions)) {
+      } else if (stream.learn_from(cures)) {
         has_learnt_ = true;
         if (!report_.failure) report_.failure.emplace();
       }
     };
-    give_both_sides(causes_of_wrong_choices(sema, declarations_->all()));
-    if (report_.failure && !has_learnt_) give_both_sides(suspects_of_wrong_choices(sema, declarations_->all()));
+    apply(cures_for_wrong_choices(sema, declarations_->all()));
+    if (report_.failure && !has_learnt_) apply(cures_for_failed_choices(sema, declarations_->all()));
   }
 
   void write_header(clang::Sema& sema) {

@@ -187,10 +187,12 @@ bool TokenStream::learn_from(const std::vector<Complaint>& complaints, bool free
   return mend_after(complaints, *tokens_) || has_learnt;
 }
 
-bool TokenStream::give_both_sides(const Functions& functions) {
+bool TokenStream::learn_from(const Cures& cures) {
   if (!tokens_) return false;
-  const size_t before = tokens_->edit_count();
-  for (const clang::FunctionDecl* function : functions) {
+  const auto count = [&] { return tokens_->edit_count() + lessons_.crossings.choices.size(); };
+  const size_t before = count();
+  lessons_.crossings.choices.insert(cures.blind_places.begin(), cures.blind_places.end());
+  for (const clang::FunctionDecl* function : cures.both_sides) {
     const clang::FunctionTemplateDecl* general = function->getDescribedFunctionTemplate();
     while (general && general->getInstantiatedFromMemberTemplate())
       general = general->getInstantiatedFromMemberTemplate();
@@ -199,7 +201,7 @@ bool TokenStream::give_both_sides(const Functions& functions) {
     for (const clang::FunctionDecl* each : (pattern ? pattern : function)->redecls())
       add_both_spaces(*tokens_, tokens_->index_of(each->getLocation()));
   }
-  return tokens_->edit_count() != before;
+  return count() != before;
 }
 
 }  // namespace anywarp::frontend

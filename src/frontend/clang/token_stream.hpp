@@ -27,8 +27,8 @@ class TokenStream {
   // Whether another round would differ. NVRTC has no C library, so there a program may take its names.
   bool learn_from(const std::vector<Complaint>& complaints, bool frees_library_names);
 
-  // Whether another round would differ. Those in a precompiled header cannot be changed.
-  bool give_both_sides(const Functions& functions);
+  // Whether another round would differ. Functions in a precompiled header cannot be changed.
+  bool learn_from(const Cures& cures);
 
   // Whether the function around this place follows `#pragma nv_exec_check_disable`.
   bool is_excused_by_pragma(clang::SourceLocation place);
