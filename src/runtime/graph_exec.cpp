@@ -21,13 +21,19 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph,
     check_flags(flags, cudaGraphInstantiateFlagAutoFreeOnLaunch | cudaGraphInstantiateFlagUseNodePriority);
     cudaGraphExec_t& result = required(pGraphExec, "pGraphExec");
     device::refuse_unsafe_call();
-    result = graph_execs().publish(
-        std::make_shared<GraphExec>(*graphs()[graph], flags & cudaGraphInstantiateFlagAutoFreeOnLaunch));
+    result = graph_execs().publish(std::make_shared<GraphExec>(*graphs()[graph], flags));
   });
 }
 
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long flags) {
   return cudaGraphInstantiate(pGraphExec, graph, flags);
+}
+
+cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long* flags) {
+  return api_call([&](Context&) {
+    // A GPU does not give back cudaGraphInstantiateFlagUseNodePriority.
+    required(flags, "flags") = graph_execs()[graphExec]->flags & cudaGraphInstantiateFlagAutoFreeOnLaunch;
+  });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {

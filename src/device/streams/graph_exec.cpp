@@ -55,7 +55,7 @@ void reset_conditions(const StreamPtr& stream, const Graph& graph) {
 
 }  // namespace
 
-GraphExec::GraphExec(Graph& source, bool frees_on_launch) : frees_on_launch_(frees_on_launch) {
+GraphExec::GraphExec(Graph& source, unsigned long long instantiation_flags) : flags(instantiation_flags) {
   if (source.role != Graph::Role::own) fail(cudaErrorNotSupported, "the graph belongs to a node of another graph");
   if (!source.lease.expired()) source.refuse_if_unique("instantiated while it has an instance");
   check_runnable(source);
@@ -78,7 +78,7 @@ void GraphExec::launch(const StreamPtr& stream) {
   const bool waits = !stage_sources(copies);
   // Launches of one graph never overlap.
   if (latest_launch_) wait_in(stream, *latest_launch_);
-  prepare_memory(*graph_, stream, frees_on_launch_);
+  prepare_memory(*graph_, stream, flags & cudaGraphInstantiateFlagAutoFreeOnLaunch);
   visit_graphs(*graph_, [&](const Graph& each) { reset_conditions(stream, each); });
   enqueue_nodes(stream, order_);
   latest_launch_ = std::make_shared<Event>(Event{.context = &stream->context});

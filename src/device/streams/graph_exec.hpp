@@ -10,7 +10,7 @@ namespace anywarp::device {
 // Its functions throw Failure for what CUDA forbids.
 class GraphExec {
  public:
-  GraphExec(Graph& source, bool frees_on_launch);
+  GraphExec(Graph& source, unsigned long long instantiation_flags);
 
   void launch(const StreamPtr& stream);
 
@@ -21,12 +21,12 @@ class GraphExec {
   Node& copy_of(const Node& original) const;
 
   const uint64_t id = new_id();
+  const unsigned long long flags;
 
  private:
   GraphPtr graph_;
   std::vector<NodePtr> order_;
   std::unordered_map<uint64_t, Node*> copies_;  // By the original's id.
-  bool frees_on_launch_;
   std::shared_ptr<void> lease_ = std::make_shared<char>();
   EventPtr latest_launch_;
 };
