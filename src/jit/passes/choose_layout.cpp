@@ -36,6 +36,7 @@ struct Survey {
       is_cooperative |= primitive.op == Op::barrier || primitive.space == ptx::Space::shared;
       is_scattered |= primitive.op == Op::atomic || (is_access && shapes.of(instruction.getOperand(1)).is_varying);
       accesses += is_access;
+      accesses_in_loops += is_access && shapes.structure.loops.getLoopFor(instruction.getParent());
       if (is_access) vector_instructions += 3;
       if (primitive.op == Op::packed) vector_instructions += 12;
       if (!instruction.getType()->isVoidTy() && shapes.of(&instruction).is_varying && !is_free(instruction))
@@ -69,7 +70,7 @@ struct Survey {
     return words;
   }
 
-  unsigned accesses = 0, barriers = 0;
+  unsigned accesses = 0, accesses_in_loops = 0, barriers = 0;
   bool keeps_order = false;  // That of the threads shows, in what they print or in the last bits of a sum.
   bool is_cooperative = false;
   bool is_scattered = false;
@@ -139,7 +140,9 @@ std::optional<Layout> whole_block(const Unit& unit, const Shapes& shapes, const 
   const engine::Dim3 block = unit.geometry.block;
   const unsigned lanes = std::bit_ceil(block.x) * std::bit_ceil(block.y) * std::bit_ceil(block.z);
   const unsigned chunks = lanes / unit.target.chunk_lanes();
-  const bool has_steps = survey.barriers >= least_barriers || survey.strides_over_grid;
+  const bool has_steps =
+      survey.barriers >= least_barriers ||
+      (survey.strides_over_grid && (survey.accesses_in_loops == 1 || chunks <= unit.target.vector_registers()));
   // Its last gang would be partly empty, under masks that are only found at run time.
   const bool is_ragged = block.count() % ptx::warp_size != 0 && lanes <= most_lanes && !survey.has_loops;
   if (unit.is_scheduled || unit.geometry.is_traced || shapes.structure.endings != Structure::Endings::bare ||

@@ -1,6 +1,8 @@
 // In a grid-stride loop one gang touches a few cache lines and then jumps far ahead, which no hardware prefetcher
 // follows. Yielding after each round lets the block's gangs read their neighbouring lines together, and a prefetch
 // asks for those of a later round.
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
 #include "jit/analysis/shapes.hpp"
 #include "jit/analysis/strides.hpp"
 #include "jit/passes/passes.hpp"
@@ -13,27 +15,33 @@ namespace {
 
 constexpr int64_t rounds_ahead = 4;
 
-// Memory is quickest in runs of some kilobytes, so one of a few neighbouring blocks asks for the others' lines too.
-void prefetch_round(Unit& unit, Instruction& access, const Shape& shape, Value* step, IRBuilder<>& before) {
+struct Stream {
+  Instruction* access;
+  Value* step;
+  int64_t run;  // What the block reads in a round.
+};
+
+// Memory is quickest in runs of some kilobytes, so one of a few neighbouring blocks asks for the lines of all of them.
+void prefetch_round(Unit& unit, const Stream& stream) {
   constexpr int64_t long_run = 4096, most_neighbours = 4;
-  const int64_t run = shape.offset(1) * unit.geometry.block.count();
   const int64_t neighbours =
-      run > 0 ? std::bit_floor<uint64_t>(std::clamp<int64_t>(long_run / run, 1, most_neighbours)) : 1;
-  Value* leads = before.CreateIsNull(before.CreateAnd(unit.function->getArg(1), neighbours - 1));
-  Value* ahead = before.CreateMul(step, before.getInt64(rounds_ahead));
+      stream.run > 0 ? std::bit_floor<uint64_t>(std::clamp<int64_t>(long_run / stream.run, 1, most_neighbours)) : 1;
+  IRBuilder<> ir(stream.access);
+  Value* ahead = ir.CreateAdd(stream.access->getOperand(1), ir.CreateMul(stream.step, ir.getInt64(rounds_ahead)));
   for (int64_t neighbour = 0; neighbour < neighbours; ++neighbour) {
-    Value* distance =
-        before.CreateAdd(ahead, before.CreateSelect(leads, before.getInt64(neighbour * run), before.getInt64(0)));
-    IRBuilder<> ir(&access);
+    if (neighbour == 1) {
+      Value* leads = ir.CreateIsNull(ir.CreateAnd(unit.function->getArg(1), neighbours - 1));
+      ir.SetInsertPoint(SplitBlockAndInsertIfThen(leads, stream.access->getIterator(), false));
+    }
     unit.primitives.call(ir, {Op::prefetch}, ir.getVoidTy(),
-                         {access.getOperand(0), ir.CreateAdd(access.getOperand(1), distance)});
+                         {stream.access->getOperand(0), ir.CreateAdd(ahead, ir.getInt64(neighbour * stream.run))});
   }
 }
 
 }  // namespace
 
 bool interleave_loops(Unit& unit, const Shapes& shapes) {
-  bool changed = false;
+  SmallVector<Stream> streams;
   for (const Loop* loop : shapes.structure.loops.getLoopsInPreorder()) {
     bool strides = false;
     bool has_barrier = false;
@@ -50,16 +58,19 @@ bool interleave_loops(Unit& unit, const Shapes& shapes) {
             shape.is_varying || shape.is_flat() ? nullptr : step_per_round(*loop, access.getOperand(1), before);
         if (!step || !depends_on_grid(unit, step)) continue;
         strides = true;
-        prefetch_round(unit, access, shape, step, before);
+        const auto is_same = [&](const Stream& known) { return known.access->getOperand(1) == access.getOperand(1); };
+        if (none_of(streams, is_same))
+          streams.push_back({&access, step, shape.offset(1) * static_cast<int64_t>(unit.geometry.block.count())});
       }
     }
     if (strides && !has_barrier && unit.gangs > 1) {
       IRBuilder<> ir(loop->getLoopLatch()->getTerminator());
       unit.primitives.call(ir, {Op::yield}, ir.getVoidTy());
     }
-    changed |= strides;
   }
-  return changed;
+  for (const Stream& stream : streams) prefetch_round(unit, stream);
+  if (!streams.empty()) restore_form(unit);
+  return !streams.empty();
 }
 
 }  // namespace anywarp::jit

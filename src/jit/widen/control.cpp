@@ -12,8 +12,8 @@ using Lanes = Divergence::Lanes;
 namespace {
 
 // The vector instructions that may be written a second time, for gangs whose lanes all take a branch.
-constexpr size_t duplication_budget = 2000;
-constexpr size_t trivial_instructions = 4;
+constexpr size_t duplication_budget = 1200;
+constexpr size_t trivial_instructions = 3;
 
 void for_each_part(const Wide& value, function_ref<void(Value*)> visit) {
   for (Value* base : value.bases) visit(base);
@@ -232,7 +232,9 @@ bool Widener::gains_from_full_mask(const Block& block) {
   for (SmallVector<const Block*> pending{&block}; !pending.empty();) {
     const Block* inside = pending.pop_back_val();
     append_range(pending, structure_[inside].children);
-    size += inside->size() * chunk_count_;
+    size += chunk_count_ * count_if(*inside, [&](const Instruction& each) {
+              return each.getType()->isVoidTy() ? !each.isTerminator() : shapes_.of(&each).is_varying;
+            });
     accesses_memory |= any_of(*inside, [&](const Instruction& instruction) {
       const Op op = unit_.primitives.of(&instruction).op;
       return (op == Op::load || op == Op::store || op == Op::atomic) &&

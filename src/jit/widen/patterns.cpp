@@ -53,6 +53,21 @@ Whereabouts transpose(IRBuilderBase& ir, ArrayRef<Window> windows, ArrayRef<Valu
   return pack(ir, items, lanes);
 }
 
+// Each run of the mask's lanes takes a plain store or a few.
+void store_runs(IRBuilderBase& ir, Value* value, Value* address, const Constant& mask) {
+  const auto* type = cast<FixedVectorType>(value->getType());
+  for (unsigned first = 0; first < type->getNumElements();) {
+    unsigned end = first;
+    while (end < type->getNumElements() && mask.getAggregateElement(end)->isOneValue()) ++end;
+    const unsigned count = std::bit_floor(end - first);
+    if (count != 0) {
+      ir.CreateAlignedStore(ir.CreateShuffleVector(value, createSequentialMask(first, count, 0)),
+                            ir.CreateConstGEP1_32(type->getElementType(), address, first), Align(1));
+    }
+    first += std::max(count, 1U);
+  }
+}
+
 bool has_repeats(const Shape& shape, unsigned row) {
   std::set<std::pair<unsigned, int64_t>> seen;
   return !all_of(seq(shape.lanes), [&](unsigned lane) { return seen.emplace(lane / row, shape.offset(lane)).second; });
@@ -97,9 +112,9 @@ unsigned Widener::pattern_row(const Access& access) {
   if (is_known(mask_)) return shape.segment;
 
   if (access.primitive.op == Op::store) {
-    const auto is_sparse = [&](unsigned chunk) {
-      return cover(access, shape.segment, chunk).size() > chunk_lanes_ / 2;
-    };
+    const size_t most =
+        unit_.target.has_slow_masked_store() && access.is_global() ? 2 * access.count : chunk_lanes_ / 2;
+    const auto is_sparse = [&](unsigned chunk) { return cover(access, shape.segment, chunk).size() > most; };
     return has_repeats(shape, shape.segment) || any_of(seq(chunk_count_), is_sparse) ? 0 : shape.segment;
   }
   for (unsigned row = shape.segment; row >= 8; row /= 2) {
@@ -221,9 +236,10 @@ void Widener::store_masked(const Access& access, Value* value, Value* address, V
   };
   if (is_full(mask)) {
     whole();
-  } else if (unit_.target.has_masked_store(access.element_bytes()) || isa<Constant>(mask)) {
-    const bool is_worth_testing = unit_.target.has_slow_masked_store() && !isa<Constant>(mask);
-    choose(is_worth_testing ? all(mask) : ir_.getFalse(), Odds::even, whole,
+  } else if (isa<Constant>(mask) && !unit_.target.has_quick_masked_store()) {
+    store_runs(ir_, value, address, *cast<Constant>(mask));
+  } else if (unit_.target.has_masked_store(access.element_bytes())) {
+    choose(unit_.target.has_slow_masked_store() ? all(mask) : ir_.getFalse(), Odds::even, whole,
            [&] { return ir_.CreateMaskedStore(value, address, Align(1), mask), Chunks{}; });
   } else {
     choose(all(mask), Odds::even, whole, [&] {
