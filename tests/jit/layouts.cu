@@ -74,6 +74,16 @@ KERNEL(wide_flat_index) {
   out[global_x()] = in[row % 1000] + in[column] + in[global_x() / 300] * in[global_x() % 300] + negative % 1001;
 }
 
+KERNEL(common_divisor) {
+  const unsigned near_multiple = global_x() / 3 * 2654435761u / (n ? n : 1) * n + global_x() % 3 - 1;
+  const unsigned a = global_x() < 8 ? 0x7ffffffc + global_x() : near_multiple;
+  int results[4];
+  asm("div.u32 %0, %4, %5; rem.u32 %1, %4, %5; div.s32 %2, %4, %5; rem.s32 %3, %4, %5;"
+      : "=&r"(results[0]), "=&r"(results[1]), "=&r"(results[2]), "=&r"(results[3])
+      : "r"(a), "r"(n));
+  for (int i = 0; i < 4; ++i) out[4 * global_x() + i] = __int_as_float(results[i]);
+}
+
 // With m from -9 to 9 the stores meet the loads of other rounds.
 KERNEL(own_rows) {
   float* row = out + 16 + global_x() * 100;
@@ -145,6 +155,7 @@ int main() {
   for (const int n : {7, 640}) {
     for (const int m : {0, 2, 9}) LAUNCH(wide_flat_index, 8, 256, n, m);
   }
+  for (const int n : {0, 1, -1, 3, -49, 65537, 0x7fffffff, -0x7fffffff - 1}) LAUNCH(common_divisor, 32, 256, n, 0);
   for (const int n : {1, 8, 21, 64}) {
     for (const int m : {-9, -8, -7, -1, 0, 1, 7, 8}) LAUNCH(own_rows, 3, 70, n, m);
     LAUNCH(rows_of_bytes, 3, 64, n, 2);

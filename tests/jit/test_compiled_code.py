@@ -29,7 +29,7 @@ def test_narrower_instruction_sets_give_the_same_bits(build, run, expected, simd
 def test_other_layouts_give_the_same_bits(build, run):
     program = build(SOURCE.with_name("layouts.cu"))
     expected = run(program, engine="interpreted").stdout
-    assert expected.count("cudaSuccess") == len(expected.splitlines()) == 88
+    assert expected.count("cudaSuccess") == len(expected.splitlines()) == 96
     for simd in ("", "avx2", "baseline"):
         result = run(program, engine="compiled", env={"ANYWARP_SIMD": simd, "ANYWARP_EXPLAIN": 1})
         assert result.stdout == expected

@@ -167,6 +167,16 @@ Wide Widener::permute(const CallInst& call) {
     }
     if (unit_.target.simd == Target::Simd::avx512)
       return ir_.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512, {}, {warp[0], sources[chunk], warp[1]});
+    if (unit_.target.simd == Target::Simd::avx2) {
+      const auto parts = map_to_vector(warp, [&](Value* part) -> Value* {
+        return ir_.CreateIntrinsic(Intrinsic::x86_avx2_permd, {}, {part, sources[chunk]});
+      });
+      const auto by_bit = [&](unsigned bit, Value* low, Value* high) {
+        return ir_.CreateSelect(ir_.CreateIsNeg(ir_.CreateShl(sources[chunk], 31 - bit)), high, low);
+      };
+      Value* low = by_bit(3, parts[0], parts[1]);
+      return by_bit(4, low, by_bit(3, parts[2], parts[3]));
+    }
     Value* stored = spill(warp, 0);
     Value* picked = own[chunk];
     for (unsigned lane = 0; lane < chunk_lanes_; ++lane)

@@ -1,4 +1,6 @@
 // Integer division, which traps on a CPU where it does not on a GPU, and which has no vector instruction.
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "jit/widen/widener.hpp"
 
 namespace anywarp::jit {
@@ -21,9 +23,22 @@ Value* Widener::divide(const ptx::Instruction& form, Value* a, Value* b) {
     const auto convert = [&](Value* value) {
       return is_signed ? ir_.CreateSIToFP(value, doubles) : ir_.CreateUIToFP(value, doubles);
     };
-    Value* quotient = ir_.CreateFDiv(convert(a), convert(divisor));
-    result = is_signed ? ir_.CreateFPToSI(quotient, type) : ir_.CreateFPToUI(quotient, type);
-    if (is_remainder) result = ir_.CreateSub(a, ir_.CreateMul(result, divisor));
+    Value* quotient = nullptr;
+    if (Value* common = getSplatValue(b)) {
+      // So is multiplying by the reciprocal, once half a step outwards keeps the product clear of whole numbers.
+      Value* number =
+          is_signed ? ir_.CreateSIToFP(common, ir_.getDoubleTy()) : ir_.CreateUIToFP(common, ir_.getDoubleTy());
+      Value* reciprocal = splat(ir_.CreateFDiv(ConstantFP::get(ir_.getDoubleTy(), 1), number));
+      Value *dividend = convert(a), *half = ConstantFP::get(doubles, 0.5);
+      quotient =
+          ir_.CreateFMul(ir_.CreateFAdd(dividend, is_signed ? ir_.CreateCopySign(half, dividend) : half), reciprocal);
+    } else {
+      quotient = ir_.CreateFDiv(convert(a), convert(divisor));
+    }
+    result = ir_.CreateFreeze(is_signed ? ir_.CreateFPToSI(quotient, type) : ir_.CreateFPToUI(quotient, type));
+    if (is_remainder)
+      result =
+          ir_.CreateSelect(negates, Constant::getNullValue(type), ir_.CreateSub(a, ir_.CreateMul(result, divisor)));
   } else {
     const auto opcode = is_remainder ? (is_signed ? Instruction::SRem : Instruction::URem)
                                      : (is_signed ? Instruction::SDiv : Instruction::UDiv);

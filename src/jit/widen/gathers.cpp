@@ -14,7 +14,7 @@ using namespace llvm::PatternMatch;
 namespace {
 
 // Bounds the time to compile.
-constexpr unsigned most_unrolled_gathers = 48, most_finely_tested = 12;
+constexpr unsigned most_unrolled_gathers = 48, most_finely_tested = 12, most_tested = 48;
 
 }  // namespace
 
@@ -68,8 +68,8 @@ Value* Widener::address_at(Value* base, Value* index, uint64_t scale) {
 }
 
 bool Widener::may_be_contiguous(const Access& access, const Addresses& addresses) const {
-  return access.count == 1 && addresses.scale != 0 && access.bytes() % addresses.scale == 0 &&
-         follows_lanes(shapes_, access.offset);
+  return tested_accesses_ < most_tested && access.count == 1 && addresses.scale != 0 &&
+         access.bytes() % addresses.scale == 0 && follows_lanes(shapes_, access.offset);
 }
 
 // The chunks that are tested together. Each by itself passes more often, but takes more code.
@@ -114,7 +114,7 @@ SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
   if (!is_seldom && moves_records(access) && (unrolled_gathers_ += chunk_count_) <= most_unrolled_gathers)
     return gather_records(access, where);
   // It is the least code.
-  if (access.count > 2 && is_seldom) return gather_by_lane(access, where);
+  if (is_seldom && access.count > 2) return gather_by_lane(access, where);
   const unsigned together = tests ? chunks_for_test() : chunk_count_;
   auto* type = FixedVectorType::get(access.element, chunk_lanes_);
   return map_to_vector(seq(access.count), [&](unsigned element) {

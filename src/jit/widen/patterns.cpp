@@ -239,8 +239,9 @@ void Widener::store_masked(const Access& access, Value* value, Value* address, V
   } else if (isa<Constant>(mask) && !unit_.target.has_quick_masked_store()) {
     store_runs(ir_, value, address, *cast<Constant>(mask));
   } else if (unit_.target.has_masked_store(access.element_bytes())) {
-    choose(unit_.target.has_slow_masked_store() ? all(mask) : ir_.getFalse(), Odds::even, whole,
-           [&] { return ir_.CreateMaskedStore(value, address, Align(1), mask), Chunks{}; });
+    constexpr size_t most_tested_masks = 64;  // Bounds the time to compile.
+    choose(unit_.target.has_slow_masked_store() && ++tested_masks_ <= most_tested_masks ? all(mask) : ir_.getFalse(),
+           Odds::even, whole, [&] { return ir_.CreateMaskedStore(value, address, Align(1), mask), Chunks{}; });
   } else {
     choose(all(mask), Odds::even, whole, [&] {
       Value* values = spill(value, 0);

@@ -239,7 +239,7 @@ class Widener {
   std::unordered_map<const Block*, Arrival> arrivals_;
   std::vector<llvm::AllocaInst*> buffers_;
   std::unordered_map<size_t, llvm::AllocaInst*> operand_tables_;  // By length.
-  size_t duplicated_ = 0, unrolled_gathers_ = 0, unrolled_loops_ = 0, tested_accesses_ = 0;
+  size_t duplicated_ = 0, unrolled_gathers_ = 0, unrolled_loops_ = 0, tested_accesses_ = 0, tested_masks_ = 0;
   bool is_seldom_ = false;  // Of the path being written.
 };
 
