@@ -35,7 +35,7 @@ constexpr Rule for_floats[] = {
     {"fma", "rn ftz sat", [](Operation& x) { return x.apply(Intrinsic::fma, {x.a, x.b, x.c}); }},
     {"mad", "rn ftz sat", [](Operation& x) { return x.apply(Intrinsic::fma, {x.a, x.b, x.c}); }},
     {"div", "rn approx full ftz", divide_floats},
-    {"rcp", "rn approx ftz", [](Operation& x) { return reciprocal(x, x.a); }},
+    {"rcp", "rn ftz", [](Operation& x) { return reciprocal(x, x.a); }},
     {"sqrt", "rn approx ftz", [](Operation& x) { return x.apply(Intrinsic::sqrt, {x.a}); }},
     {"rsqrt", "approx ftz", [](Operation& x) { return reciprocal(x, x.apply(Intrinsic::sqrt, {x.a})); }},
     {"neg", "ftz", [](Operation& x) { return x.ir.CreateFNeg(x.a); }},

@@ -83,8 +83,8 @@ class Instructions {
   Instructions() {
     using namespace semantics;
     for (auto add_family : {add_moves, add_integer_arithmetic, add_carry_chains, add_logic, add_bit_fields,
-                            add_float_arithmetic, add_half_arithmetic, add_approximations, add_comparisons,
-                            add_conversions, add_packed_conversions, add_video}) {
+                            add_float_arithmetic, add_half_arithmetic, add_approximations, add_approximate_reciprocals,
+                            add_comparisons, add_conversions, add_packed_conversions, add_video}) {
       add_family(computations_);
     }
     add_collectives(collectives_);

@@ -51,6 +51,7 @@ void add_conversions(Table& table);
 void add_packed_conversions(Table& table);
 void add_half_arithmetic(Table& table);
 void add_approximations(Table& table);
+void add_approximate_reciprocals(Table& table);
 void add_video(Table& table);
 void add_collectives(Table& table);
 void add_atomics(Table& table);

@@ -73,8 +73,7 @@ void add_precision(Table& table) {
       {"div", is_single ? "{rn,full}" : "rn"}, [](Float a, Float b) { return canonical(a / b); },
       [](float a, float b) { return flush_if_tiny(a / b, (a + a) / b); });
   add_rounded(
-      {"rcp", is_single ? "{rn,approx}" : "rn"}, [](Float a) { return canonical(1 / a); },
-      [](float a) { return flush_if_tiny(1 / a, 2 / a); });
+      {"rcp", "rn"}, [](Float a) { return canonical(1 / a); }, [](float a) { return flush_if_tiny(1 / a, 2 / a); });
 
   if constexpr (is_single) {
     table.add({"div.approx", "f32"}, common([](float a, float b) { return canonical(a / approximate_divisor(b)); }));
@@ -108,7 +107,6 @@ void add_property_tests(Table& table) {
 void add_float_arithmetic(Table& table) {
   add_precision<float>(table);
   add_precision<double>(table);
-  table.add("rcp.approx.ftz.f64", rare(flushing([](double a) { return 1 / a; })));
   table.add("rsqrt.approx.ftz.f64", rare(flushing([](double a) { return 1 / std::sqrt(a); })));
   for (const Extreme& extreme : extremes) {
     table.add({extreme.spelling, "f32"}, rare([&extreme](float a, float b) { return extreme(a, b); }));

@@ -3,8 +3,6 @@
 
 #include "../../vector_types.h"
 #include "texture_blend.h"
-#include "texture_reciprocal.h"
-
 extern "C++" {
 
 namespace __anywarp_textures {
@@ -194,7 +192,7 @@ __ANYWARP_TEXTURE_FUNCTION double across_face(float x) {
 // Where a direction meets a cube.
 __ANYWARP_TEXTURE_FUNCTION Point on_cube(const __anywarp_texture& t, float x, float y, float z, int cube) {
   const float longest = __builtin_fmaxf(__builtin_fmaxf(__builtin_fabsf(x), __builtin_fabsf(y)), __builtin_fabsf(z));
-  const float scale = reciprocal(longest);
+  const float scale = __nvvm_rcp_approx_ftz_f(longest);
   x *= scale, y *= scale, z *= scale;
   const float size_x = __builtin_fmaxf(__builtin_fabsf(x), -1), size_y = __builtin_fmaxf(__builtin_fabsf(y), -1),
               size_z = __builtin_fmaxf(__builtin_fabsf(z), -1);  // A NaN is the shortest.
