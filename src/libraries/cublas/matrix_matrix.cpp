@@ -3,6 +3,7 @@
 
 #include "libraries/cublas/empty_products.hpp"
 #include "libraries/cublas/entry.hpp"
+#include "libraries/cublas/zero_factors.hpp"
 
 namespace anywarp::libraries {
 namespace {
@@ -155,6 +156,7 @@ void triangular_matrices(Call call, bool solves, cublasSideMode_t side, cublasFi
       }
       Elements<Element> input(memory, b.at(memory, i, in_b), Use::read),
           result(memory, c.at(memory, i, in_c), Use::write);
+      warn_if_not_finite(function, solves, input, in_b);
       for (int column = 0; column < n && input.data() != result.data(); ++column)
         std::copy_n(&input(0, column), m, &result(0, column));
       // BLAS would not multiply by 0.

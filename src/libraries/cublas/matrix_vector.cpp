@@ -2,6 +2,7 @@
 #include "libraries/cublas/empty_products.hpp"
 #include "libraries/cublas/entry.hpp"
 #include "libraries/cublas/vector.hpp"
+#include "libraries/cublas/zero_factors.hpp"
 
 namespace anywarp::libraries {
 namespace {
@@ -53,9 +54,11 @@ void gemv(Call call, cublasOperation_t trans, int m, int n, const T* alpha, cons
   gemv_strided(call, trans, m, n, alpha, a, lda, 0, x, incx, 0, beta, y, incy, 0, 1);
 }
 
+enum class Reading { plain, transposed, mirrored };
+
 // `routine` takes alpha, A, x, beta and y, ready for CBLAS.
 template <class T>
-void stored_product(Call call, Storage stored, bool transposes, const T* alpha, const T* a, const T* x, int incx,
+void stored_product(Call call, Storage stored, Reading reading, const T* alpha, const T* a, const T* x, int incx,
                     const T* beta, T* y, int incy, auto routine) {
   require_increment(incx, "incx");
   require_increment(incy, "incy");
@@ -63,12 +66,16 @@ void stored_product(Call call, Storage stored, bool transposes, const T* alpha, 
   const auto scale = call.factor_at(alpha, "alpha"), keep = call.factor_at(beta, "beta");
   if (stored.form != Form::full && changes_nothing(scale, keep)) return;  // symv and hemv do not test for it.
   call.enqueue([=](const Memory& memory) {
+    const bool transposes = reading == Reading::transposed;
     const int given = transposes ? stored.columns : stored.rows;
     VectorElements<Number<T>> input(memory, x, transposes ? stored.rows : stored.columns, incx, Use::read),
         output(memory, y, given, incy, use_with(keep(memory)));
     const Sums<Number<T>> sums{output.data(), Storage::whole(1, given, std::abs(output.step()))};
     sums.update(scale(memory), keep(memory), [&](auto by, auto kept) {
-      routine(factor(by), stored.locate(memory, a, Use::read), input, factor(kept), output);
+      const auto* const matrix = stored.locate(memory, a, Use::read);
+      routine(factor(by), matrix, input, factor(kept), output);
+      if (stored.form != Form::full && !transposes)
+        add_nans(output, skipped_products(stored, reading == Reading::mirrored, matrix, input));
     });
     output.store();
   });
@@ -78,7 +85,8 @@ template <class T>
 void gbmv(Call call, cublasOperation_t trans, int m, int n, int below, int above, const T* alpha, const T* a, int lda,
           const T* x, int incx, const T* beta, T* y, int incy) {
   require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
-  stored_product(call, Storage::band(m, n, below, above, lda), trans != CUBLAS_OP_N, alpha, a, x, incx, beta, y, incy,
+  stored_product(call, Storage::band(m, n, below, above, lda),
+                 trans == CUBLAS_OP_N ? Reading::plain : Reading::transposed, alpha, a, x, incx, beta, y, incy,
                  [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
                    BLAS(T, gbmv)(CblasColMajor, to_cblas(trans), m, n, below, above, scale, matrix, lda, input.data(),
                                  input.step(), keep, output.data(), output.step());
@@ -89,8 +97,8 @@ void gbmv(Call call, cublasOperation_t trans, int m, int n, int below, int above
 template <class T>
 void hemv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
           const T* beta, T* y, int incy) {
-  stored_product(call, Storage::triangle(Form::full, uplo, n, n == 0 && lda == 0 ? 1 : lda), false, alpha, a, x, incx,
-                 beta, y, incy, [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
+  stored_product(call, Storage::triangle(Form::full, uplo, n, n == 0 && lda == 0 ? 1 : lda), Reading::mirrored, alpha,
+                 a, x, incx, beta, y, incy, [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
                    BLAS_HERMITIAN(T, symv, hemv)(CblasColMajor, to_cblas(uplo), n, scale, matrix, lda, input.data(),
                                                  input.step(), keep, output.data(), output.step());
                  });
@@ -99,8 +107,8 @@ void hemv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, i
 template <class T>
 void hbmv(Call call, cublasFillMode_t uplo, int n, int k, const T* alpha, const T* a, int lda, const T* x, int incx,
           const T* beta, T* y, int incy) {
-  stored_product(call, Storage::triangle(Form::banded, uplo, n, lda, k), false, alpha, a, x, incx, beta, y, incy,
-                 [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
+  stored_product(call, Storage::triangle(Form::banded, uplo, n, lda, k), Reading::mirrored, alpha, a, x, incx, beta, y,
+                 incy, [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
                    BLAS_HERMITIAN(T, sbmv, hbmv)(CblasColMajor, to_cblas(uplo), n, k, scale, matrix, lda, input.data(),
                                                  input.step(), keep, output.data(), output.step());
                  });
@@ -109,7 +117,7 @@ void hbmv(Call call, cublasFillMode_t uplo, int n, int k, const T* alpha, const 
 template <class T>
 void hpmv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, const T* x, int incx, const T* beta,
           T* y, int incy) {
-  stored_product(call, Storage::triangle(Form::packed, uplo, n, 0), false, alpha, a, x, incx, beta, y, incy,
+  stored_product(call, Storage::triangle(Form::packed, uplo, n, 0), Reading::mirrored, alpha, a, x, incx, beta, y, incy,
                  [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
                    BLAS_HERMITIAN(T, spmv, hpmv)(CblasColMajor, to_cblas(uplo), n, scale, matrix, input.data(),
                                                  input.step(), keep, output.data(), output.step());
@@ -120,8 +128,8 @@ void hpmv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, c
 template <class T>
 void complex_symv(Call call, cublasFillMode_t uplo, int n, const T* alpha, const T* a, int lda, const T* x, int incx,
                   const T* beta, T* y, int incy) {
-  stored_product(call, Storage::triangle(Form::full, uplo, n, n == 0 && lda == 0 ? 1 : lda), false, alpha, a, x, incx,
-                 beta, y, incy, [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
+  stored_product(call, Storage::triangle(Form::full, uplo, n, n == 0 && lda == 0 ? 1 : lda), Reading::mirrored, alpha,
+                 a, x, incx, beta, y, incy, [=](auto scale, auto* matrix, auto& input, auto keep, auto& output) {
                    std::vector<Number<T>> column(n), result(n);
                    BLAS(T, copy)(n, input.data(), input.step(), column.data(), 1);
                    BLAS(T, copy)(n, output.data(), output.step(), result.data(), 1);
@@ -135,14 +143,20 @@ template <class T>
 void triangular_vector(Call call, bool solves, Storage stored, cublasOperation_t trans, const T* a, T* x, int incx) {
   require_choice(trans, CUBLAS_OP_C, "cublasOperation_t");
   require_increment(incx, "incx");
-  call.enqueue([=](const Memory& memory) {
+  call.enqueue([=, function = current_function()](const Memory& memory) {
     VectorElements<Number<T>> vector(memory, x, stored.rows, incx, Use::update);
-    const auto apply = [&](auto routine, auto... matrix) {
-      routine(CblasColMajor, stored.half(), to_cblas(trans), stored.diagonal(), stored.rows, matrix..., vector.data(),
+    if (stored.form != Form::banded)
+      warn_if_not_finite<Number<T>>(function, solves, vector, strided(stored.rows, incx));
+    const auto* const matrix = stored.locate(memory, a, Use::read);
+    const auto apply = [&](auto routine, auto... operands) {
+      std::vector<Number<T>> skipped;
+      if (trans == CUBLAS_OP_N && !solves) skipped = skipped_products(stored, false, matrix, vector);
+      routine(CblasColMajor, stored.half(), to_cblas(trans), stored.diagonal(), stored.rows, operands..., vector.data(),
               vector.step());
+      add_nans(vector, skipped);
+      if (trans == CUBLAS_OP_N && solves) add_nans_to_solution(stored, matrix, vector);
       vector.store();
     };
-    const auto* const matrix = stored.locate(memory, a, Use::read);
     switch (stored.form) {
       case Form::full: return apply(solves ? BLAS(T, trsv) : BLAS(T, trmv), matrix, stored.stride);
       case Form::banded:

@@ -1,6 +1,7 @@
 // Level 2: adding the outer product of two vectors to a matrix.
 #include "libraries/cublas/entry.hpp"
 #include "libraries/cublas/vector.hpp"
+#include "libraries/cublas/zero_factors.hpp"
 
 namespace anywarp::libraries {
 namespace {
@@ -14,8 +15,16 @@ void ger(Call call, int m, int n, const T* alpha, const T* x, int incx, const T*
   call.enqueue([=, scale = call.factor_at(alpha, "alpha")](const Memory& memory) {
     VectorElements<Number<T>> column(memory, x, m, incx, Use::read), row(memory, y, n, incy, Use::read);
     const auto routine = Conjugates ? BLAS_HERMITIAN(T, ger, gerc) : BLAS_HERMITIAN(T, ger, geru);
-    routine(CblasColMajor, m, n, factor(scale(memory)), column.data(), column.step(), row.data(), row.step(),
-            memory.updates(a, in_a), lda);
+    const Number<T> by = scale(memory);
+    auto* const matrix = numbers(memory.updates(a, in_a));
+    if (by == Number<T>{}) return;
+    routine(CblasColMajor, m, n, factor(by), column.data(), column.step(), row.data(), row.step(), matrix, lda);
+    for (int i = 0; i < m; ++i) {
+      const Number<T> product = column[i] * Number<T>{};
+      for (int64_t j = 0; j < n && is_nan(product); ++j) {
+        if (by * row[j] == Number<T>{}) matrix[i + j * lda] += product;
+      }
+    }
   });
 }
 
