@@ -3,6 +3,7 @@
 #include "libraries/cusparse/multiply.hpp"
 
 #include <Eigen/SparseCore>
+#include <bit>
 #include <numeric>
 
 #include "libraries/common/threads.hpp"
@@ -189,7 +190,20 @@ void Product::run(const Memory& memory, int index, cudaDataType compute, AnyNumb
   });
 }
 
+// Where k runs along memory in both, a GPU loads the widest vectors that the first matrices of the batch allow.
+void SampledProduct::require_aligned_batches() const {
+  if (c.format != CUSPARSE_FORMAT_CSR || a.order != CUSPARSE_ORDER_ROW || b.order != CUSPARSE_ORDER_COL) return;
+  const uint64_t size = element_size(a.type);
+  const uint64_t starts = reinterpret_cast<uintptr_t>(a.values) | reinterpret_cast<uintptr_t>(b.values);
+  const uint64_t width = 1U << std::countr_zero(16 | starts | size * (a.columns | a.stride | b.stride));
+  if (size * (a.batch_step | b.batch_step) % width == 0) return;
+  fault(
+      cudaErrorMisalignedAddress,
+      fmt::format("the batch strides of A and B must be multiples of {} bytes, as their rows and columns are", width));
+}
+
 void SampledProduct::run(const Memory& memory, int index, cudaDataType compute, AnyNumber alpha, AnyNumber beta) const {
+  if (index > 0) require_aligned_batches();
   with_arithmetic(compute, [&]<class T>(T) {
     DenseRows<T> rows(memory, a, Use::read, index),
         columns(memory, b.after(CUSPARSE_OPERATION_TRANSPOSE), Use::read, index);

@@ -19,6 +19,7 @@ struct SampledProduct {
   DenseMatrix a, b;
   SparseMatrix c;
 
+  void require_aligned_batches() const;
   void run(const Memory& memory, int index, cudaDataType compute, AnyNumber alpha, AnyNumber beta) const;
 };
 

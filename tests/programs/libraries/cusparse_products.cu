@@ -177,13 +177,10 @@ void test_batches() {
                       batch(dense(2, 2, y = counting<float>(16)), third, 5)),
           y, 9);
       if (format == coo || third == 3) continue;
-      if (format == csr && counts == 222) {
-        puts("SDDMM batches 0 222: undefined");  // NVIDIA's library crashes on a batch as small as this.
-        continue;
-      }
       const auto c = pair(format, third, 0);
       SEE(label("SDDMM batches", format, counts),
-          sddmm<float>(N, N, batch(dense(2, 2, x, by_rows), first, 4), batch(dense(2, k, x), second, 9), c),
+          sddmm<float>(N, N, batch(dense(2, 2, x, by_rows), first, 4),
+                       batch(dense(2, k, x), second, format == csr ? 10 : 9), c),
           values_of<float>(c), 8);
     }
 }
