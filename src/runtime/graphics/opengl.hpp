@@ -22,6 +22,7 @@ void require_context();
 size_t bytes_of(Object object);
 // Of its first level.
 TextureShape shape_of(Object texture);
+bool has_level(Object texture, unsigned level);
 
 std::vector<std::byte> read(Object object);
 void write(Object object, const std::vector<std::byte>& bytes);

@@ -16,7 +16,7 @@ namespace {
 
 struct GraphicsResource {
   opengl::Object object;
-  unsigned map_flags = 0;
+  unsigned map_flags = 0, array_flags = 0;
   size_t bytes = 0;
   void* twin = nullptr;
   cudaArray_t array = nullptr;  // Owns the twin of a texture.
@@ -33,7 +33,7 @@ Handles<GraphicsResource, cudaGraphicsResource_t>& graphics_resources() {
 // A call maps or unmaps all of its resources, or none.
 std::vector<std::shared_ptr<GraphicsResource>> resources_in(const cudaGraphicsResource_t* handles, int count,
                                                             bool must_be_mapped) {
-  if (count <= 0) fail(cudaErrorInvalidValue, "the count is {}", count);
+  if (count <= 0) fail(count == 0 ? cudaErrorInvalidValue : cudaErrorInvalidResourceHandle, "the count is {}", count);
   std::vector<std::shared_ptr<GraphicsResource>> found;
   for (cudaGraphicsResource_t handle : std::span(&required(handles, "resources"), count)) {
     const auto resource = graphics_resources()[handle];
@@ -64,14 +64,21 @@ void make_twin(Context& current, GraphicsResource& resource) {
     return;
   }
   const auto [channels, extent] = opengl::shape_of(resource.object);
-  resource.array = make_array(current, {channels, extent, cudaArraySurfaceLoadStore, true});
+  resource.array = make_array(current, {channels, extent, resource.array_flags, true});
   resource.twin = pointer_to(array_of(resource.array).address);
 }
 
 void register_object(Context& current, cudaGraphicsResource_t* handle, opengl::Object object, unsigned flags) {
   cudaGraphicsResource_t& result = required(handle, "resource");
   check_flags(flags, 0xf);
-  const auto resource = std::make_shared<GraphicsResource>(GraphicsResource{object, flags & 3});
+  const bool is_buffer = object.texture_target == 0;
+  if (is_buffer && flags > cudaGraphicsRegisterFlagsWriteDiscard)
+    fail(cudaErrorInvalidValue, "flags {} are not for a buffer", flags);
+  if (is_buffer && opengl::bytes_of(object) == 0)
+    fail(cudaErrorMemoryAllocation, "the buffer is empty: call glBufferData first");
+  const unsigned array_flags = (flags & cudaGraphicsRegisterFlagsSurfaceLoadStore ? cudaArraySurfaceLoadStore : 0) |
+                               (flags & cudaGraphicsRegisterFlagsTextureGather ? cudaArrayTextureGather : 0);
+  const auto resource = std::make_shared<GraphicsResource>(GraphicsResource{object, flags & 3, array_flags});
   make_twin(current, *resource);
   result = graphics_resources().publish(resource);
 }
@@ -91,28 +98,33 @@ cudaError_t cudaGraphicsGLRegisterImage(cudaGraphicsResource_t* resource, unsign
 }
 
 cudaError_t cudaGLGetDevices(unsigned* pCudaDeviceCount, int* pCudaDevices, unsigned cudaDeviceCount,
-                             cudaGLDeviceList) {
-  return api_call([&](Context& current) {
+                             cudaGLDeviceList deviceList) {
+  return api_query([&] {
     opengl::require_context();
+    if (deviceList < cudaGLDeviceListAll || deviceList > cudaGLDeviceListNextFrame)
+      fail(cudaErrorInvalidValue, "{} is no cudaGLDeviceList", static_cast<int>(deviceList));
     required(pCudaDeviceCount, "pCudaDeviceCount") = 1;
-    if (cudaDeviceCount != 0) required(pCudaDevices, "pCudaDevices") = current.device;
+    if (cudaDeviceCount != 0) required(pCudaDevices, "pCudaDevices") = this_thread().chosen_device;
   });
 }
 
-cudaError_t cudaGLSetGLDevice(int device) { return cudaSetDevice(device); }
+cudaError_t cudaGLSetGLDevice(int device) {
+  const cudaError_t status = api_query([&] {
+    if (device::device(device).primary.is_active())
+      fail(cudaErrorSetOnActiveProcess, "device {} is in use already. This call is not needed", device);
+  });
+  return status != cudaSuccess ? status : cudaSetDevice(device);
+}
 
 cudaError_t cudaGraphicsUnregisterResource(cudaGraphicsResource_t resource) {
   return api_call([&](Context& current) {
-    free_twin(current, *graphics_resources()[resource]);
+    free_twin(current, *resources_in(&resource, 1, false).front());
     graphics_resources().withdraw(resource);
   });
 }
 
 cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned flags) {
-  return api_call([&](Context&) {
-    if (flags > cudaGraphicsMapFlagsWriteDiscard) fail(cudaErrorInvalidValue, "{} is no cudaGraphicsMapFlags", flags);
-    resources_in(&resource, 1, false).front()->map_flags = flags;
-  });
+  return api_call([&](Context&) { resources_in(&resource, 1, false).front()->map_flags = flags; });
 }
 
 cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
@@ -149,7 +161,7 @@ cudaError_t cudaGraphicsResourceGetMappedPointer(void** devPtr, size_t* size, cu
   return api_call([&](Context&) {
     const GraphicsResource& mapped = mapped_resource(resource);
     if (mapped.array) fail(cudaErrorNotMappedAsPointer, "the resource is a texture");
-    required(devPtr, "devPtr") = mapped.twin;
+    if (devPtr) *devPtr = mapped.twin;
     if (size) *size = mapped.bytes;
   });
 }
@@ -160,6 +172,8 @@ cudaError_t cudaGraphicsSubResourceGetMappedArray(cudaArray_t* array, cudaGraphi
     const GraphicsResource& mapped = mapped_resource(resource);
     if (!mapped.array) fail(cudaErrorNotMappedAsArray, "the resource is a buffer");
     if (arrayIndex != 0) fail(cudaErrorInvalidValue, "layer {} of a texture that has no layers", arrayIndex);
+    if (mipLevel != 0 && !opengl::has_level(mapped.object, mipLevel))
+      fail(cudaErrorInvalidValue, "the texture has no level {}", mipLevel);
     if (mipLevel != 0) fail(cudaErrorNotSupported, "only a texture's first level is supported");
     required(array, "array") = mapped.array;
   });

@@ -27,4 +27,4 @@ int main() {
   cudaFree(input);
   cudaFree(sums);
 }
-// recorded: no
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

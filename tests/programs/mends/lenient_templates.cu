@@ -39,4 +39,4 @@ int main() {
   cudaDeviceSynchronize();
   printf("%zu\n", Derived<int, Traits>().count());
 }
-// recorded: no
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

@@ -33,4 +33,4 @@ int main() {
   show(__builtin_nans("1"));
 }
 
-// recorded: no
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda

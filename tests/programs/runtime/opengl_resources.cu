@@ -75,6 +75,8 @@ void buffers() {
   CHECK(cudaGraphicsGLRegisterBuffer(&other, new_buffer(8), 0));
   CHECK(cudaGraphicsGLRegisterBuffer(&r, new_buffer(12), 0));
   cudaGraphicsResource_t both[] = {other, r};
+  TRY(cudaGraphicsResourceSetMapFlags(r, 4));
+  TRY(cudaGraphicsResourceSetMapFlags(r, 99));
   TRY(cudaGraphicsResourceSetMapFlags(r, 3));
   TRY(cudaGraphicsUnmapResources(1, &r));
   TRY(cudaGraphicsResourceGetMappedPointer(&pointer, &size, r));
@@ -107,7 +109,7 @@ void textures() {
   make_context();
   TRY(cudaGraphicsGLRegisterImage(&r, 999, GL_TEXTURE_2D, 0));
   TRY(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), 0, 0));
-  TRY(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), GL_TEXTURE_3D, 0));
+  UNDEFINED(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), GL_TEXTURE_3D, 0));
   TRY(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), GL_TEXTURE_1D, 0));
   for (const auto [format, layout] : std::vector<std::pair<GLenum, GLenum>>{{GL_R8, GL_RED},
                                                                             {GL_RG16, GL_RG},
@@ -118,6 +120,12 @@ void textures() {
                                                                             {GL_R16I, GL_RED_INTEGER},
                                                                             {GL_RGB32F, GL_RGB},
                                                                             {GL_RGB8, GL_RGB},
+                                                                            {GL_RGB16F, GL_RGB},
+                                                                            {GL_RGB32UI, GL_RGB_INTEGER},
+                                                                            {GL_RGB10_A2, GL_RGBA},
+                                                                            {GL_ALPHA8, GL_ALPHA},
+                                                                            {GL_INTENSITY16, GL_RED},
+                                                                            {GL_LUMINANCE8_ALPHA8, GL_LUMINANCE_ALPHA},
                                                                             {GL_LUMINANCE8, GL_LUMINANCE}}) {
     const cudaError_t status = cudaGraphicsGLRegisterImage(&r, new_texture(format, layout), GL_TEXTURE_2D, 0);
     printf("format %#x: %d\n", format, status);
@@ -131,8 +139,9 @@ void textures() {
     CHECK(cudaArrayGetInfo(&channels, &extent, &flags, array));
     const size_t bytes = (channels.x + channels.y + channels.z + channels.w) / 8;
     CHECK(cudaMemcpy2DFromArray(first, 16, array, 0, 0, bytes, 1, down));
-    printf("  %zu x %zu x %zu, %zu bytes of kind %d, flags %u, last byte %d\n", extent.width, extent.height,
-           extent.depth, bytes, channels.f, flags, first[bytes - 1]);
+    printf("  %zu x %zu x %zu, kind %d, flags %u, bytes", extent.width, extent.height, extent.depth, channels.f, flags);
+    for (size_t i = 0; i < bytes; ++i) printf(" %d", first[i]);
+    puts("");
     CHECK(cudaGraphicsUnmapResources(1, &r));
   }
   CHECK(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), GL_TEXTURE_2D, 0));
@@ -142,13 +151,44 @@ void textures() {
   TRY(cudaGraphicsSubResourceGetMappedArray(&array, r, 1, 0));
   TRY(cudaGraphicsSubResourceGetMappedArray(&array, r, 0, 1));
   TRY(cudaGraphicsSubResourceGetMappedArray(&array, r, 0, 0));
-  TRY(cudaFreeArray(array));
+  UNDEFINED(cudaFreeArray(array));
+  for (const unsigned flags : {1, 2, 4, 8, 12}) {
+    unsigned of_array;
+    CHECK(cudaGraphicsGLRegisterImage(&r, new_texture(GL_R8), GL_TEXTURE_2D, flags));
+    CHECK(cudaGraphicsMapResources(1, &r) || cudaGraphicsSubResourceGetMappedArray(&array, r, 0, 0));
+    CHECK(cudaArrayGetInfo(nullptr, nullptr, &of_array, array));
+    printf("flags %u: the array's are %u\n", flags, of_array);
+  }
+}
+
+void choosing_twice() {
+  make_context();
+  TRY(cudaGLSetGLDevice(0));
+  TRY(cudaGLSetGLDevice(0));
+  TRY(cudaFree(nullptr));
+  TRY(cudaGLSetGLDevice(0));
+  TRY(cudaDeviceReset());
+  TRY(cudaGLSetGLDevice(0));
+}
+
+void choosing_after_set_device() {
+  make_context();
+  TRY(cudaSetDevice(0));
+  TRY(cudaGLSetGLDevice(0));
+}
+
+void choosing_after_queries() {
+  make_context();
+  TRY(cudaGetDeviceProperties(at(cudaDeviceProp{}), 0));
+  TRY(cudaGLGetDevices(&count, &device, 1, cudaGLDeviceListAll));
+  TRY(cudaGLSetGLDevice(0));
 }
 
 int main() {
+  SECTION(choosing_twice), SECTION(choosing_after_set_device), SECTION(choosing_after_queries);
   without_context();
   buffers();
   textures();
 }
 
-// recorded: no
+// recorded: NVIDIA H100 80GB HBM3, driver 580.178.04, nvcc 13.0.88, options -std=c++17 -arch=sm_90 --extended-lambda -lEGL -lGL
