@@ -5,9 +5,8 @@ from directives import FOLDER
 
 def test_each_refusal_names_its_cause(build, run):
     result = run(build(FOLDER / "libraries/refusals.cpp", "-lcublas", "-lcurand", "-lcufft"))
-    assert result.stdout == "103 104 15 15 1 11\n"
+    assert result.stdout == "104 15 15 1 11\n"
     for cause in (
-        "Poisson numbers",
         "CURAND_ORDERING_PSEUDO_DYNAMIC",
         "more than 31 bits",
         "fp8",
@@ -21,7 +20,7 @@ def test_each_refusal_names_its_cause(build, run):
 
 def test_check_cannot_judge_a_program_whose_library_call_was_refused(anywarp):
     result = anywarp("check", FOLDER / "libraries/refusals.cpp", "-lcublas", "-lcurand", "-lcufft", status=None)
-    for call in ("curandSetGeneratorOrdering", "curandGeneratePoisson", "cublasSscal_64", "cublasSgemmEx"):
+    for call in ("curandSetGeneratorOrdering", "cublasSscal_64", "cublasSgemmEx"):
         assert f"not judged[unsupported]: {call} was refused" in result.stderr
     assert "cublasSscal was refused" not in result.stderr
 

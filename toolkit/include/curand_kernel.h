@@ -4,19 +4,11 @@
 
 #include "anywarp/random/mrg32k3a.h"
 #include "anywarp/random/philox.h"
+#include "anywarp/random/poisson.h"
 #include "anywarp/random/sobol.h"
 #include "anywarp/random/transforms.h"
 #include "anywarp/random/xorwow.h"
 #include "curand.h"
-
-namespace __anywarp {
-
-template <class _State>
-__ANYWARP_HOST_DEVICE unsigned poisson_from(_State* state, double mean) {
-  return poisson(mean, [state] { return (curand(state) + 0.5) / 4294967296.0; });
-}
-
-}  // namespace __anywarp
 
 __ANYWARP_HOST_DEVICE float2 curand_normal2(curandStateMRG32k3a* state) {
   const float first = curand_uniform(state);
@@ -61,9 +53,6 @@ __ANYWARP_HOST_DEVICE double2 curand_normal2_double(curandStateMRG32k3a* state) 
   __ANYWARP_HOST_DEVICE double2 curand_normal2_double(State* state) {                                          \
     return __anywarp::box_muller(uint4{curand(state), curand(state), curand(state), curand(state)});           \
   }                                                                                                            \
-  __ANYWARP_HOST_DEVICE unsigned curand_poisson(State* state, double mean) {                                   \
-    return __anywarp::poisson_from(state, mean);                                                               \
-  }                                                                                                            \
   __ANYWARP_NORMALS(State)
 __ANYWARP_DISTRIBUTIONS(curandStateXORWOW)
 __ANYWARP_DISTRIBUTIONS(curandStatePhilox4_32_10)
@@ -104,7 +93,43 @@ __ANYWARP_HOST_DEVICE float4 curand_log_normal4(curandStatePhilox4_32_10* state,
   return {first.x, first.y, second.x, second.y};
 }
 
+#define __ANYWARP_POISSON(State, method, uniform)                                                           \
+  __ANYWARP_HOST_DEVICE unsigned curand_poisson(State* state, double mean) {                                \
+    return __anywarp::poisson::method(state, mean);                                                         \
+  }                                                                                                         \
+  __ANYWARP_HOST_DEVICE unsigned curand_discrete(State* state, curandDiscreteDistribution_t distribution) { \
+    if (distribution->length == 0)                                                                          \
+      return __anywarp::poisson::by_normal(curand_normal_double(state), distribution->mean);                \
+    return __anywarp::poisson::by_alias(uniform, distribution);                                             \
+  }
+__ANYWARP_POISSON(curandStateXORWOW, from_pseudo, __anywarp::uniform_double(curand(state)))
+__ANYWARP_POISSON(curandStatePhilox4_32_10, from_pseudo, curand_uniform_double(state))
+__ANYWARP_POISSON(curandStateMRG32k3a, from_pseudo, curand_uniform_double(state))
+__ANYWARP_POISSON(curandStateSobol32, from_quasi, curand_uniform_double(state))
+__ANYWARP_POISSON(curandStateSobol64, from_quasi, curand_uniform_double(state))
+#undef __ANYWARP_POISSON
+
+namespace __anywarp {
+namespace poisson {
+
+// It leaves alone a normal number that the state has kept.
+__ANYWARP_HOST_DEVICE uint4 four_by_normal(curandStatePhilox4_32_10* state, double mean) {
+  const double2 first = curand_normal2_double(state), second = curand_normal2_double(state);
+  return {by_normal(first.x, mean), by_normal(first.y, mean), by_normal(second.x, mean), by_normal(second.y, mean)};
+}
+
+}  // namespace poisson
+}  // namespace __anywarp
+
+__ANYWARP_HOST_DEVICE uint4 curand_discrete4(curandStatePhilox4_32_10* state,
+                                             curandDiscreteDistribution_t distribution) {
+  if (distribution->length == 0) return __anywarp::poisson::four_by_normal(state, distribution->mean);
+  return {curand_discrete(state, distribution), curand_discrete(state, distribution),
+          curand_discrete(state, distribution), curand_discrete(state, distribution)};
+}
+
 __ANYWARP_HOST_DEVICE uint4 curand_poisson4(curandStatePhilox4_32_10* state, double mean) {
+  if (mean > 4000) return __anywarp::poisson::four_by_normal(state, mean);
   return {curand_poisson(state, mean), curand_poisson(state, mean), curand_poisson(state, mean),
           curand_poisson(state, mean)};
 }

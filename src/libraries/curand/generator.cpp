@@ -7,6 +7,7 @@
 #include "libraries/common/call.hpp"
 #include "libraries/common/stream_work.hpp"
 #include "libraries/curand/directions.hpp"
+#include "libraries/curand/poisson_table.hpp"
 #include "libraries/curand/sequence.hpp"
 #include "libraries/curand/twisters.hpp"
 
@@ -151,7 +152,7 @@ void deliver(const Generator& generator, T* output, size_t count, const auto& wo
 // All points' first coordinates come first.
 template <class State, class T>
 void fill_with_points(Generator& generator, const auto* directions, const auto* constants, T* output, size_t count,
-                      auto draw) {
+                      const auto& draw) {
   const size_t dimensions = generator.dimensions, points = count / dimensions;
   if (count % dimensions != 0)
     fail(CURAND_STATUS_LENGTH_NOT_MULTIPLE, "{} values are no whole number of points in {} dimensions", count,
@@ -167,7 +168,7 @@ void fill_with_points(Generator& generator, const auto* directions, const auto* 
 }
 
 template <class T>
-void fill_in_turns(Generator& generator, T* output, size_t count, auto draw) {
+void fill_in_turns(Generator& generator, T* output, size_t count, const auto& draw) {
   if (!generator.is_seeded) seed_states(generator);
   deliver(generator, output, count, [=, sequence = generator.sequence, place = generator.place](T* values) {
     std::visit([&](auto& typed) { typed.fill(place, values, count, draw); }, *sequence);
@@ -180,7 +181,7 @@ void fill_in_turns(Generator& generator, T* output, size_t count, auto draw) {
 
 // A twister's numbers are turned into others as Sobol's points are, so each is passed off as one.
 template <class T>
-void fill_from_twister(Generator& generator, T* output, size_t count, auto draw) {
+void fill_from_twister(Generator& generator, T* output, size_t count, const auto& draw) {
   if (!generator.is_seeded) seed_states(generator);
   deliver(generator, output, count, [=, twister = generator.twister](T* values) {
     curandStateSobol32 state{};
@@ -193,7 +194,7 @@ void fill_from_twister(Generator& generator, T* output, size_t count, auto draw)
 
 // `draw` takes any state and gives an array of one value or, from a pseudo-random state, two.
 template <class T>
-void fill(Generator& generator, T* output, size_t count, auto draw) {
+void fill(Generator& generator, T* output, size_t count, const auto& draw) {
   if (generator.is_twister()) return fill_from_twister(generator, output, count, draw);
   if (!generator.is_quasi()) return fill_in_turns(generator, output, count, draw);
   const bool is_scrambled = generator.is_scrambled();
@@ -255,6 +256,39 @@ curandStatus_t generate_normal(const char* function, Generator* generator, T* ou
       return values;
     });
   });
+}
+
+enum class PoissonMethod { alias, inversion, normal };
+
+PoissonMethod poisson_method(const Generator& generator, double mean) {
+  using enum PoissonMethod;
+  if (generator.has_64_bits()) return mean < 2000 ? inversion : normal;
+  if (!generator.is_quasi() && !generator.is_mtgp()) return mean < 2000 ? alias : normal;
+  return mean < (generator.is_mtgp() ? 32 : 10) ? alias : mean <= 8000 ? inversion : normal;
+}
+
+void generate_poisson(Generator& generator, unsigned* output, size_t count, double mean) {
+  require_poisson_mean(mean);
+  switch (poisson_method(generator, mean)) {
+    case PoissonMethod::alias:
+      return fill(generator, output, count, [table = std::make_shared<PoissonTable>(mean)](auto* state) {
+        curandDiscreteDistribution_st distribution = table->with_cells_at(table->cells().data());
+        return std::array{curand_discrete(state, &distribution)};
+      });
+    case PoissonMethod::inversion:
+      return fill(generator, output, count, [mean](auto* state) {
+        return std::array{__anywarp::poisson::by_inversion(__anywarp::middle_of_cell(curand(state)), mean)};
+      });
+    case PoissonMethod::normal:
+      warn(current_function(), "for so large a mean, up to 1 number in 5,000 is one more or less than a GPU's");
+      return fill(generator, output, count,
+                  [mean, is_single = generator.type == CURAND_RNG_PSEUDO_MT19937](auto* state) {
+                    const float normal = curand_normal(state);
+                    const auto near = static_cast<float>(mean);
+                    return std::array{static_cast<unsigned>(is_single ? std::fma(std::sqrt(near), normal, near) + 0.5F
+                                                                      : std::sqrt(mean) * normal + mean + 0.5)};
+                  });
+  }
 }
 
 void require_set(curandDirectionVectorSet_t set, curandDirectionVectorSet_t plain) {
@@ -431,14 +465,29 @@ curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double
 }
 
 curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count, double mean) {
-  return with(__func__, generator, [&](Generator& checked) {
-    if (!(mean > 0 && mean <= 400000))
-      fail(CURAND_STATUS_OUT_OF_RANGE, "the mean is {}: it must be above 0 and at most 400000", mean);
-    if (checked.is_quasi() || checked.is_mrg() || checked.is_twister())
-      refuse(CURAND_STATUS_TYPE_ERROR, "Poisson numbers are supported only from XORWOW and Philox");
-    warn(current_function(), "the numbers have the right distribution, but are not a GPU's");
-    fill_in_turns(checked, output, count,
-                  [=](auto* state) { return std::array{__anywarp::poisson_from(state, mean)}; });
+  return with(__func__, generator, [&](Generator& checked) { generate_poisson(checked, output, count, mean); });
+}
+
+// One allocation holds the description, and then the cells.
+curandStatus_t curandCreatePoissonDistribution(double mean, curandDiscreteDistribution_t* distribution) {
+  return call(__func__, [&] {
+    const PoissonTable table(mean);
+    const std::span cells(table.cells());
+    if (!distribution) fail(CURAND_STATUS_NOT_INITIALIZED, "there is nowhere to put the distribution");
+    curandDiscreteDistribution_t& made = *distribution;
+    if (cudaMalloc(&made, sizeof *made + cells.size_bytes()) != cudaSuccess)
+      fail(CURAND_STATUS_ALLOCATION_FAILED, "the table could not be allocated on the device");
+    auto* const place = reinterpret_cast<__anywarp_alias_cell*>(made + 1);
+    const curandDiscreteDistribution_st description = table.with_cells_at(place);
+    expect_success(cudaMemcpy(made, &description, sizeof description, cudaMemcpyHostToDevice));
+    expect_success(cudaMemcpy(place, cells.data(), cells.size_bytes(), cudaMemcpyHostToDevice));
+  });
+}
+
+curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution) {
+  return call(__func__, [&] {
+    if (!distribution) fail(CURAND_STATUS_NOT_INITIALIZED, "the distribution is null");
+    expect_success(cudaFree(distribution));
   });
 }
 }

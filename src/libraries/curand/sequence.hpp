@@ -39,7 +39,7 @@ class Sequence {
 
   // `draw` takes a state and gives an array of one value or two.
   template <class T>
-  void fill(Place place, T* output, size_t count, auto draw) {
+  void fill(Place place, T* output, size_t count, const auto& draw) {
     constexpr size_t drawn = std::tuple_size_v<decltype(draw(states_.data()))>;
     std::array<T, std::max(values_per_turn, drawn)> turn;
     for (auto [next, used] = place; count > 0; used = 0) {

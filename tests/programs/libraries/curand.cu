@@ -1,5 +1,4 @@
-// cuRAND gives a GPU's bits and uniform numbers exactly, its normal ones closely, and Poisson ones in distribution.
-// stderr: warning: curandGeneratePoisson: the numbers have the right distribution, but are not a GPU's
+// cuRAND gives a GPU's bits and uniform numbers exactly, and its normal ones closely.
 // options: -lcurand
 // stderr: normal values come in pairs
 #include <curand.h>

@@ -7,10 +7,6 @@
 
 int main() {
   curandGenerator_t generator;
-  unsigned counts[2];
-  curandCreateGeneratorHost(&generator, CURAND_RNG_QUASI_SOBOL32);
-  printf("%d ", curandGeneratePoisson(generator, counts, 2, 1));
-  curandDestroyGenerator(generator);
   curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_MRG32K3A);
   printf("%d ", curandSetGeneratorOrdering(generator, CURAND_ORDERING_PSEUDO_DYNAMIC));
   curandDestroyGenerator(generator);

@@ -1,4 +1,4 @@
-// From random bits to uniform, normal and Poisson variates.
+// From random bits to uniform and normal variates.
 #pragma once
 
 #include <math.h>
@@ -48,25 +48,6 @@ __ANYWARP_HOST_DEVICE _Real lower_quantile(_Real probability) {
   }
   return (_Real)x;
 #endif
-}
-
-// Inversion for a small mean; else Hörmann's transformed rejection with squeeze (1993).
-template <class _Uniform>
-__ANYWARP_HOST_DEVICE unsigned poisson(double mean, _Uniform uniform) {
-  if (!(mean >= 10)) {
-    unsigned count = 0;
-    for (double rest = uniform(), term = exp(-mean); rest > term && term > 1e-18; term *= mean / ++count) rest -= term;
-    return count;
-  }
-  const double b = 0.931 + 2.53 * sqrt(mean), a = 0.02483 * b - 0.059;
-  for (;;) {
-    const double u = uniform() - 0.5, v = uniform(), margin = 0.5 - fabs(u);
-    const double count = floor((2 * a / margin + b) * u + mean + 0.43);
-    if (margin >= 0.07 && v <= 0.9277 - 3.6224 / (b - 2)) return (unsigned)count;
-    if (count < 0 || (margin < 0.013 && v > margin)) continue;
-    const double height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / (margin * margin) + b);
-    if (log(height) <= count * log(mean) - mean - lgamma(count + 1)) return (unsigned)count;
-  }
 }
 
 }  // namespace __anywarp
