@@ -5,6 +5,7 @@
 #include "cuda_gl_interop.h"
 #include "device/streams/transfer.hpp"
 #include "runtime/array.hpp"
+#include "runtime/context.hpp"
 #include "runtime/graphics/opengl.hpp"
 #include "runtime/handles.hpp"
 #include "runtime/memory.hpp"
@@ -104,7 +105,7 @@ cudaError_t cudaGLGetDevices(unsigned* pCudaDeviceCount, int* pCudaDevices, unsi
     if (deviceList < cudaGLDeviceListAll || deviceList > cudaGLDeviceListNextFrame)
       fail(cudaErrorInvalidValue, "{} is no cudaGLDeviceList", static_cast<int>(deviceList));
     required(pCudaDeviceCount, "pCudaDeviceCount") = 1;
-    if (cudaDeviceCount != 0) required(pCudaDevices, "pCudaDevices") = this_thread().chosen_device;
+    if (cudaDeviceCount != 0) required(pCudaDevices, "pCudaDevices") = current_device().ordinal;
   });
 }
 

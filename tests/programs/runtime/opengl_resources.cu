@@ -41,6 +41,9 @@ GLuint new_texture(GLenum format, GLenum layout = GL_RED) {
   glGenTextures(1, &texture);
   glBindTexture(GL_TEXTURE_2D, texture);
   glTexImage2D(GL_TEXTURE_2D, 0, format, 4, 2, 0, layout, GL_UNSIGNED_BYTE, std::vector<char>(64, 51).data());
+  // OpenGL's drivers round 51 / 255 differently.
+  if (format == GL_R32F || format == GL_RGB32F)
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 4, 2, layout, GL_FLOAT, std::vector<float>(24, 0.2f).data());
   return texture;
 }
 
