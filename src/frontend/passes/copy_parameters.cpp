@@ -11,7 +11,8 @@ bool suits_back_end(const llvm::Value& pointer, bool is_optimised) {
   return llvm::all_of(pointer.users(), [&](const llvm::User* user) {
     if (llvm::isa<llvm::GetElementPtrInst>(user)) return suits_back_end(*user, is_optimised);
     return llvm::isa<llvm::LoadInst>(user) ||
-           (is_optimised && llvm::isa<llvm::StoreInst, llvm::CallInst, llvm::PHINode, llvm::SelectInst>(user));
+           (is_optimised &&
+            llvm::isa<llvm::StoreInst, llvm::CallInst, llvm::PHINode, llvm::SelectInst, llvm::CastInst>(user));
   });
 }
 
