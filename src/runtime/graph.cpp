@@ -79,7 +79,7 @@ void change_edges(cudaGraph_t handle, const cudaGraphNode_t* from, const cudaGra
 
 std::string label_of(const Node& node) {
   if (const auto* launch = dynamic_cast<const device::KernelWork*>(node.action.work.get()))
-    return launch->kernel().name();
+    return launch->kernel().symbol();
   constexpr const char* labels[] = {"library call", "copy", "fill", "host function", "graph", "empty", "wait for event",
                                     "record event", "",     "",     "allocate",      "free",  "",      "condition"};
   return labels[node.action.type];
