@@ -21,6 +21,7 @@ constexpr size_t read_slack = 4096;
 // As on an H100, the first kilobyte of a block's shared memory is not the program's.
 constexpr uint32_t first_shared_offset = 1024;
 constexpr uint32_t shared_window_bytes = 228 * 1024;
+constexpr uint32_t shared_granule = 128;
 
 // The windows of a cluster's blocks lie this far apart, in the order of their ranks.
 constexpr uint32_t cluster_stride = 1 << 24, most_cluster_blocks = 16;
@@ -104,6 +105,11 @@ struct Launch {
   Overlap* overlap = nullptr;
   Tracer* tracer = nullptr;
 
+  // Where a block's accesses start to fault.
+  uint32_t shared_bytes() const {
+    return (kernel->dynamic_shared_offset + dynamic_shared_bytes + shared_granule - 1) / shared_granule *
+           shared_granule;
+  }
   Dim3 clusters() const { return {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z}; }
 
   // Where the bytes of a generic or global address lie in this process.

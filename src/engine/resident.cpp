@@ -7,7 +7,7 @@ namespace {
 
 static_assert(first_shared_offset == ptx::reserved_shared_bytes);
 
-constexpr uint32_t shared_granule = 128, block_memory_alignment = 64;
+constexpr uint32_t block_memory_alignment = 64;
 
 std::span<std::byte> used_shared(const Block& block) {
   return {block.shared + first_shared_offset, block.shared + block.shared_bytes};
@@ -37,8 +37,7 @@ void Resident::furnish(const Runner& runner, const Launch& launch, unsigned plac
     block.slot = place * turns_.size() + block.rank;
     block.memory = memory + memory_.size() / turns_.size() * block.rank;
     block.shared = windows + size_t{cluster_stride} * block.rank;
-    block.shared_bytes =
-        ptx::align_up(launch.kernel->dynamic_shared_offset + launch.dynamic_shared_bytes, shared_granule);
+    block.shared_bytes = launch.shared_bytes();
     cluster.blocks.push_back(&block);
   }
 }

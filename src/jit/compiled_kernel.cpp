@@ -49,6 +49,7 @@ std::optional<engine::Fault> CompiledKernel::run(const engine::Launch& launch, e
                   .launch_id = launch.id,
                   .grid = launch.grid,
                   .dynamic_shared_bytes = launch.dynamic_shared_bytes,
+                  .shared_bytes = launch.shared_bytes(),
                   .services = launch.services,
                   .is_cooperative = launch.is_cooperative};
   std::ranges::copy(launch.unbiased, context.unbiased.begin());

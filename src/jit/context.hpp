@@ -42,6 +42,7 @@ struct Context {
   uint64_t launch_id;
   engine::Dim3 grid;
   uint32_t dynamic_shared_bytes;
+  uint32_t shared_bytes;  // Where accesses start to fault.
   engine::Services* services;
   uint32_t is_cooperative;
   std::array<engine::AddressRange, most_host_ranges> unbiased{};

@@ -36,17 +36,9 @@ bool RowWalk::may_conflict(const Access& a, const Access& b) {
          (a.space == b.space || a.space == ptx::Space::generic || b.space == ptx::Space::generic);
 }
 
-RowWalks::RowWalks(const Unit& unit, const Shapes& shapes)
-    : unit_(unit),
-      shapes_(shapes),
-      no_library_(unit.module.getTargetTriple()),
-      library_(no_library_),
-      assumptions_(*unit.function),
-      dominators_(*unit.function),
-      loops_(dominators_),
-      evolution(*unit.function, library_, assumptions_, dominators_, loops_) {
+RowWalks::RowWalks(const Unit& unit, const Shapes& shapes) : evolution(unit), unit_(unit), shapes_(shapes) {
   if (unit.is_scheduled || unit.geometry.is_traced || unit.lanes == 1) return;
-  for (const Loop* loop : loops_.getLoopsInPreorder()) {
+  for (const Loop* loop : evolution.loops.getLoopsInPreorder()) {
     if (auto walk = loop->isInnermost() ? find(*loop) : std::nullopt) walks.push_back(std::move(*walk));
   }
 }
@@ -57,18 +49,18 @@ std::optional<RowWalk::Access> RowWalks::describe(const Loop& loop, CallInst& ca
   const int64_t count = is_store ? call.arg_size() - 2 : call.getType()->getStructNumElements();
   RowWalk::Access access{&call, primitive.space, is_store, count * element->getIntegerBitWidth() / 8};
   Value* offset = call.getArgOperand(1);
-  const SCEV* sequence = evolution.getSCEV(offset);
-  if (evolution.isLoopInvariant(sequence, &loop)) {
+  const SCEV* sequence = evolution.scalars.getSCEV(offset);
+  if (evolution.scalars.isLoopInvariant(sequence, &loop)) {
     access.start = sequence;
   } else if (const auto* steps = dyn_cast<SCEVAddRecExpr>(sequence); steps && steps->getLoop() == &loop) {
-    const auto* step = dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution));
+    const auto* step = dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution.scalars));
     if (step && step->getAPInt().isIntN(16))
       access.start = steps->getStart(), access.step = step->getAPInt().getZExtValue();
   }
   const Shape& shape = shapes_.of(offset);
   const bool lies_apart = shape.is_varying || std::abs(shape.offset(1)) >= record_bytes;
   access.is_joined = access.step == access.bytes && access.bytes < record_bytes && lies_apart &&
-                     dominators_.dominates(call.getParent(), loop.getLoopLatch()) &&
+                     evolution.dominators.dominates(call.getParent(), loop.getLoopLatch()) &&
                      (is_store || all_of(call.users(), IsaPred<ExtractValueInst>));
   return primitive.is_volatile ? std::nullopt : std::optional(access);
 }
@@ -78,7 +70,7 @@ std::optional<RowWalk> RowWalks::find(const Loop& loop) {
   RowWalk walk{.loop = &loop, .joined_rounds = most_joined_rounds};
   size_t size = 0;
   LoopBlocksRPO blocks(const_cast<Loop*>(&loop));
-  blocks.perform(&loops_);
+  blocks.perform(&evolution.loops);
   for (BasicBlock* block : blocks) {
     size += block->size();
     for (Instruction& instruction : *block) {
@@ -105,7 +97,7 @@ std::optional<RowWalk> RowWalks::find(const Loop& loop) {
         return std::nullopt;
     }
   }
-  walk.repeats = evolution.getBackedgeTakenCount(&loop);
+  walk.repeats = evolution.scalars.getBackedgeTakenCount(&loop);
   const bool is_counted = !isa<SCEVCouldNotCompute>(walk.repeats) &&
                           walk.repeats->getType()->getIntegerBitWidth() >= 16 && !is_ragged(shapes_, walk.repeats);
   return is_counted ? std::optional(std::move(walk)) : std::nullopt;

@@ -1,10 +1,7 @@
 // Loops in which each thread walks along a row of its own, so that several rounds' elements lie side by side.
 #pragma once
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-
+#include "jit/analysis/evolution.hpp"
 #include "jit/analysis/shapes.hpp"
 
 namespace anywarp::jit {
@@ -33,21 +30,15 @@ class RowWalks {
  public:
   RowWalks(const Unit& unit, const Shapes& shapes);
 
+  Evolution evolution;
+  std::vector<RowWalk> walks;
+
  private:
   std::optional<RowWalk> find(const llvm::Loop& loop);
   std::optional<RowWalk::Access> describe(const llvm::Loop& loop, llvm::CallInst& call, const Primitive& primitive);
 
   const Unit& unit_;
   const Shapes& shapes_;
-  llvm::TargetLibraryInfoImpl no_library_;
-  llvm::TargetLibraryInfo library_;
-  llvm::AssumptionCache assumptions_;
-  llvm::DominatorTree dominators_;
-  llvm::LoopInfo loops_;
-
- public:
-  llvm::ScalarEvolution evolution;
-  std::vector<RowWalk> walks;
 };
 
 }  // namespace anywarp::jit

@@ -33,7 +33,7 @@ const Rule* find_rule(const ptx::Instruction& instruction) {
 }
 
 Value* flush_subnormal(Lowering& lowering, ArrayRef<Value*> arguments) {
-  return lowering.unit.primitives.call(lowering.ir, {Op::flush}, lowering.ir.getFloatTy(), arguments);
+  return lowering.call({Op::flush}, lowering.ir.getFloatTy(), arguments);
 }
 
 // A GPU also flushes a product or quotient that only the coarseness of subnormals rounds up to a normal number. The

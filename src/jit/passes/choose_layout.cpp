@@ -1,18 +1,18 @@
 // More lanes in a gang spread the scalar work thinner, and give the processor independent chains to overlap, until
 // the values no longer fit in registers.
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <bit>
-#include <cmath>
 
-#include "jit/analysis/row_walks.hpp"
+#include "jit/analysis/costs.hpp"
 #include "jit/analysis/strides.hpp"
 #include "jit/passes/passes.hpp"
 
 namespace anywarp::jit {
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace {
 
@@ -20,19 +20,15 @@ constexpr unsigned most_lanes = 128;
 constexpr unsigned most_vector_instructions = 900;  // Bounds the time to compile.
 constexpr unsigned fused_row_threads = 2048;
 
-bool is_free(const Instruction& instruction) {
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  return isa<BitCastInst, ExtractValueInst>(instruction) ||
-         (call && call->getIntrinsicID() == Intrinsic::arithmetic_fence);
-}
-
 struct Survey {
   Survey(const Unit& unit, const Shapes& shapes) {
     for (const Instruction& instruction : instructions(*unit.function)) {
       const Primitive primitive = unit.primitives.of(&instruction);
       const bool is_access = primitive.op == Op::load || primitive.op == Op::store;
       barriers += primitive.op == Op::barrier;
-      keeps_order |= primitive.op == Op::lanes || primitive.op == Op::atomic;
+      has_calls |= primitive.op == Op::pure_lanes;
+      may_print |= primitive.op == Op::lanes;
+      has_atomics |= primitive.op == Op::atomic;
       is_cooperative |= primitive.op == Op::barrier || primitive.space == ptx::Space::shared;
       is_scattered |= primitive.op == Op::atomic || (is_access && shapes.of(instruction.getOperand(1)).is_varying);
       accesses += is_access;
@@ -45,11 +41,16 @@ struct Survey {
     for (const Loop* loop : shapes.structure.loops.getLoopsInPreorder()) {
       has_loops = true;
       has_divergent_loops |= shapes.divergence.loses_lanes(*loop);
-      const auto adds_grid = [&](const PHINode& phi) {
-        const auto* sum = dyn_cast<AddOperator>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
-        return sum && any_of(sum->operands(), [&](const Value* term) { return depends_on_grid(unit, term); });
+      const auto adds = [&](auto is_step) {
+        return loop->isInnermost() && any_of(loop->getHeader()->phis(), [&](const PHINode& phi) {
+                 const auto* sum = dyn_cast<AddOperator>(phi.getIncomingValueForBlock(loop->getLoopLatch()));
+                 return sum && any_of(sum->operands(), is_step);
+               });
       };
-      strides_over_grid |= loop->isInnermost() && any_of(loop->getHeader()->phis(), adds_grid);
+      const bool adds_grid = adds([&](const Value* term) { return depends_on_grid(unit, term); });
+      strides_over_grid |= adds_grid;
+      has_only_sweeps &=
+          adds_grid || adds([&](const Value* term) { return match(term, m_SpecificInt(unit.geometry.block.count())); });
       if (loop->isInnermost()) live_values = std::max(live_values, values_kept_in(*loop, shapes));
     }
   }
@@ -71,67 +72,16 @@ struct Survey {
   }
 
   unsigned accesses = 0, accesses_in_loops = 0, barriers = 0;
-  bool keeps_order = false;  // That of the threads shows, in what they print or in the last bits of a sum.
+  bool may_print = false, has_atomics = false;  // Either shows the order of the threads.
   bool is_cooperative = false;
   bool is_scattered = false;
   bool has_loops = false;
   bool strides_over_grid = false;
+  bool has_only_sweeps = true;  // Loops in which all threads of the block or grid take turns along a row.
+  bool has_calls = false;
   bool has_divergent_loops = false;
   unsigned vector_instructions = 0;
   unsigned live_values = 0;
-};
-
-bool walks_own_row(const Shapes& shapes, const Loop& loop, const Value* offset) {
-  const auto* sum = dyn_cast<AddOperator>(offset);
-  if (!sum) return false;
-  return all_of(sum->operands(), [&](const Value* term) {
-    return loop.isLoopInvariant(term) || shapes.of(term).is_uniform() || walks_own_row(shapes, loop, term);
-  });
-}
-
-// In cycles for a thread. A gather costs each lane more than a plain load does, and lanes wait for the longest of their
-// loops. Where that is most of the work, as in sparse matrices and graphs, threads are quicker one at a time.
-struct Costs {
-  Costs(const Unit& unit, const Shapes& shapes) {
-    constexpr double scattered_access = 2.5, scalar_instruction = 0.25, vector_instruction = 0.04;
-    DenseMap<const Value*, double> joined_rounds;
-    for (const RowWalks found(unit, shapes); const RowWalk& walk : found.walks) {
-      for (const RowWalk::Access& access : walk.accesses) {
-        if (access.is_joined) joined_rounds[access.call] = walk.joined_rounds;
-      }
-    }
-    for (const BasicBlock& block : *unit.function) {
-      const Loop* loop = shapes.structure.loops.getLoopFor(&block);
-      const double rounds = std::pow(8.0, shapes.structure.loops.getLoopDepth(&block));
-      const double idling = loop && shapes.divergence.loses_lanes(*loop) ? 1.5 : 1;
-      for (const Instruction& instruction : block) {
-        const Op op = unit.primitives.of(&instruction).op;
-        if (op == Op::barrier || op == Op::lanes || op == Op::pure_lanes) alone = INFINITY;
-        if (isa<CastInst, PHINode>(instruction) || is_free(instruction)) continue;
-        alone += rounds * scalar_instruction;
-        together += rounds * idling * vector_instruction;
-        if (op == Op::atomic || op == Op::divide || instruction.getOpcode() == Instruction::FDiv) alone += rounds * 4;
-        if (op != Op::load && op != Op::store) continue;
-        const Value* offset = instruction.getOperand(1);
-        if (const double joined = joined_rounds.lookup(&instruction)) {
-          together += rounds * idling * scattered_access / joined, has_gathers = true;
-        } else if (follows_lanes(shapes, offset)) {
-          // What lies side by side for a warp lies far apart for one thread's loop.
-          alone += loop ? rounds * scattered_access : 0;
-          if (is_strided(shapes.of(offset))) together += rounds * scattered_access / 2, has_gathers = true;
-        } else if (shapes.of(offset).is_varying) {
-          // Rows that threads walk side by side fall into the same few sets of the cache.
-          if (loop && walks_own_row(shapes, *loop, offset)) together += rounds * scattered_access;
-          together += rounds * idling * scattered_access, has_gathers = true;
-        }
-      }
-    }
-  }
-
-  static bool is_strided(const Shape& shape) { return !shape.is_varying && std::abs(shape.offset(1)) > 32; }
-
-  double alone = 0, together = 0;
-  bool has_gathers = false;
 };
 
 // The steps of a reduction or scan then have constant masks and addresses, and a grid-stride loop reads long runs.
@@ -140,14 +90,16 @@ std::optional<Layout> whole_block(const Unit& unit, const Shapes& shapes, const 
   const engine::Dim3 block = unit.geometry.block;
   const unsigned lanes = std::bit_ceil(block.x) * std::bit_ceil(block.y) * std::bit_ceil(block.z);
   const unsigned chunks = lanes / unit.target.chunk_lanes();
-  const bool has_steps =
-      survey.barriers >= least_barriers ||
-      (survey.strides_over_grid && (survey.accesses_in_loops == 1 || chunks <= unit.target.vector_registers()));
+  const bool has_steps = survey.barriers >= least_barriers;
+  const bool has_long_runs = survey.strides_over_grid && !survey.has_calls &&
+                             survey.accesses_in_loops * chunks <= 2 * unit.target.vector_registers() &&
+                             lanes <= most_threads / 4;
   // Its last gang would be partly empty, under masks that are only found at run time.
   const bool is_ragged = block.count() % ptx::warp_size != 0 && lanes <= most_lanes && !survey.has_loops;
-  if (unit.is_scheduled || unit.geometry.is_traced || shapes.structure.endings != Structure::Endings::bare ||
-      (!has_steps && !is_ragged) || lanes <= ptx::warp_size ||
-      lanes > std::min<uint64_t>(most_threads, 2 * block.count()) ||
+  // In other loops, idle warps would no longer be skipped and values would not fit in registers.
+  const bool suits = survey.has_only_sweeps && survey.live_values <= 2 && (has_steps || has_long_runs || is_ragged);
+  if (!suits || unit.is_scheduled || unit.geometry.is_traced || shapes.structure.endings != Structure::Endings::bare ||
+      lanes <= ptx::warp_size || lanes > std::min<uint64_t>(most_threads, 2 * block.count()) ||
       survey.vector_instructions * chunks > most_gross_instructions)
     return std::nullopt;
   return Layout{.lanes = lanes, .follows_y = unit.follows_y};
@@ -165,7 +117,10 @@ unsigned blocks_to_fuse(const Unit& unit, const Survey& survey) {
 
 Layout layout_of_gangs(const Unit& unit, const Shapes& shapes, const Survey& survey) {
   if (unit.sees_warps) return {};
-  if (const Costs costs(unit, shapes); 1.5 * costs.alone < costs.together) return {.lanes = 1};
+  const unsigned busy_lanes =
+      std::min<uint64_t>(ptx::warp_size, unit.geometry.block.count() * blocks_to_fuse(unit, survey));
+  if (const Costs costs(unit, shapes); 1.5 * costs.alone * busy_lanes < costs.together * ptx::warp_size)
+    return {.lanes = 1};
   Layout layout{.fused_blocks = blocks_to_fuse(unit, survey), .follows_y = unit.follows_y};
   const unsigned registers = unit.target.vector_registers();
   // Little work between accesses makes a stream, and the processor's prefetchers follow short steps best.
@@ -190,14 +145,13 @@ Layout layout_of_gangs(const Unit& unit, const Shapes& shapes, const Survey& sur
 
 bool may_follow_y(const Unit& unit, const Shapes& shapes) {
   const Survey survey(unit, shapes);
-  return !unit.sees_warps && unit.geometry.block.y >= unit.target.chunk_lanes() / 2 && !survey.keeps_order &&
-         Costs(unit, shapes).has_gathers;
+  return !unit.sees_warps && unit.geometry.block.y >= unit.target.chunk_lanes() / 2 && !survey.may_print &&
+         !survey.has_atomics && Costs(unit, shapes).has_gathers;
 }
-
-double cost_in_gang(const Unit& unit, const Shapes& shapes) { return Costs(unit, shapes).together; }
 
 SmallVector<Layout, 2> choose_layouts(const Unit& unit, const Shapes& shapes) {
   const Survey survey(unit, shapes);
+  if (survey.may_print) return {Layout{}};
   const Layout gangs = layout_of_gangs(unit, shapes, survey);
   const auto whole = gangs.lanes == 1 || gangs.fused_blocks > 1 ? std::nullopt : whole_block(unit, shapes, survey);
   return whole && *whole != gangs ? SmallVector<Layout, 2>{*whole, gangs} : SmallVector<Layout, 2>{gangs};

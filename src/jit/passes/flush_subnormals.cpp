@@ -125,7 +125,10 @@ void flush_subnormals(Unit& unit) {
   const Grains grains(unit);
   const auto are_needed =
       map_to_vector(calls, [&](CallInst* call) { return !grains.of(call->getArgOperand(0)).is_normal; });
+  bool has_remarked = false;
   for (const auto [call, is_needed] : zip(calls, are_needed)) {
+    if (is_needed && !unit.flushes_in_hardware && call->arg_size() == 2 && !std::exchange(has_remarked, true))
+      unit.remark(site_of(*call), "subnormals are flushed by extra instructions");
     call->replaceAllUsesWith(is_needed ? flush(*call) : call->getArgOperand(0));
     call->eraseFromParent();
   }

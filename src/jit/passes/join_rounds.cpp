@@ -156,7 +156,7 @@ class RoundJoiner {
 bool join_rounds(Unit& unit, const Shapes& shapes) {
   RowWalks found(unit, shapes);
   std::deque<RoundJoiner> joiners;
-  for (const RowWalk& walk : found.walks) joiners.emplace_back(unit, walk, found.evolution);
+  for (const RowWalk& walk : found.walks) joiners.emplace_back(unit, walk, found.evolution.scalars);
   for (RoundJoiner& joiner : joiners) joiner.copy_loop();
   if (!joiners.empty()) restore_form(unit);
   return !joiners.empty();

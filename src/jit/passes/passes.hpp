@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include <llvm/Support/CodeGen.h>
+
 #include "jit/unit.hpp"
 
 namespace llvm {
@@ -56,10 +58,8 @@ void inline_math(Unit& unit);
 // Moves an access back into the arms of a branch if each arm's addresses have a shape. Returns whether there were any.
 bool split_merged_accesses(Unit& unit, const Shapes& shapes);
 
-// Whether lanes that follow threadIdx.y may need fewer gathers, and what a layout is likely to cost a thread, in
-// cycles.
+// Whether lanes that follow threadIdx.y may need fewer gathers.
 bool may_follow_y(const Unit& unit, const Shapes& shapes);
-double cost_in_gang(const Unit& unit, const Shapes& shapes);
 
 // The layouts that are likely to be quickest, judged from the code for gangs of one warp. The last will always do.
 llvm::SmallVector<Layout, 2> choose_layouts(const Unit& unit, const Shapes& shapes);
@@ -78,6 +78,9 @@ bool prefetch_streams(Unit& unit, const Shapes& shapes);
 
 // Gives loops that few lanes may reach a scalar copy, which those run in turn. Returns whether there were any.
 bool single_out_lanes(Unit& unit, const Shapes& shapes);
+
+// Tests the accesses that may lie past the block's shared memory. Returns whether there were any.
+bool bound_shared_accesses(Unit& unit, const Shapes& shapes);
 
 // Chooses the atomic additions that may go into the worker's PendingSums.
 void defer_sums(Unit& unit, const Shapes& shapes);
@@ -104,6 +107,8 @@ void tile_products(Unit& unit);
 bool suits_hardware_flushing(const Unit& unit);
 bool is_flushed_by_hardware(const ptx::Instruction& instruction);
 void flush_in_hardware(Unit& unit);
+
+std::string generate(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType kind);
 
 // The whole pipeline. Gives an object file, or throws Declined.
 std::string translate(Unit& unit, llvm::TargetMachine& machine);

@@ -1,5 +1,4 @@
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/ScopedPrinter.h>
@@ -8,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/analysis/costs.hpp"
 #include "jit/analysis/partings.hpp"
 #include "jit/passes/passes.hpp"
 
@@ -25,15 +25,6 @@ void hide_clamps(Function& function) {
       if (!isa<Constant>(arm)) arm = IRBuilder<>(&instruction).CreateFreeze(arm);
     }
   }
-}
-
-std::string generate(Module& module, TargetMachine& machine, CodeGenFileType kind) {
-  SmallString<0> bytes;
-  raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
-  machine.addPassesToEmitFile(passes, stream, nullptr, kind);
-  passes.run(module);
-  return std::string(bytes);
 }
 
 // Checks the code after each stage, and with ANYWARP_DUMP writes it out.
@@ -110,16 +101,16 @@ std::unique_ptr<Shapes> settle_thread_code(Unit& unit, TargetMachine& machine) {
   do shapes = make_and_analyse(unit, machine, {});
   while (find_partings(unit, *shapes));
   if (!may_follow_y(unit, *shapes)) return shapes;
-  const double along_x = cost_in_gang(unit, *shapes);
+  const double along_x = Costs(unit, *shapes).together;
   shapes = make_and_analyse(unit, machine, {.follows_y = true});
-  const bool gains = !has_split_meeting(unit, *shapes) && 1.25 * cost_in_gang(unit, *shapes) < along_x;
+  const bool gains = !has_split_meeting(unit, *shapes) && 1.25 * Costs(unit, *shapes).together < along_x;
   return gains ? std::move(shapes) : make_and_analyse(unit, machine, {});
 }
 
 void make_gang_code(Unit& unit, TargetMachine& machine, std::unique_ptr<Shapes> shapes, const Inspector& inspector) {
-  if (unit.lanes == 1) unit.remark({}, "threads run one at a time, since nearly all their accesses would be gathers");
-  for (const auto pass :
-       {note_rounds, join_accesses, join_rounds, interleave_loops, prefetch_streams, single_out_lanes}) {
+  if (unit.lanes == 1) unit.remark({}, "threads run one at a time, since they are few or mostly gather");
+  for (const auto pass : {note_rounds, join_accesses, join_rounds, interleave_loops, prefetch_streams, single_out_lanes,
+                          bound_shared_accesses}) {
     if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
   }
   defer_sums(unit, *shapes);

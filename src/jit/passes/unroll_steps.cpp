@@ -1,13 +1,9 @@
 // The steps of a tree reduction or a scan depend on the block's size, which only this compiler knows. Unrolled, each
 // has a constant stride and a constant bound, and so a shape.
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include "jit/analysis/evolution.hpp"
 #include "jit/passes/passes.hpp"
 
 namespace anywarp::jit {
@@ -38,20 +34,14 @@ size_t rounds_of_products(const Unit& unit, const Loop& loop, size_t rounds) {
 
 void unroll_steps(Unit& unit, TargetMachine& machine) {
   if (unit.is_scheduled || unit.geometry.is_traced) return;
-  Function& function = *unit.function;
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
-  const TargetLibraryInfoImpl no_library(unit.module.getTargetTriple());
-  TargetLibraryInfo library(no_library);
-  AssumptionCache assumptions(function);
+  Evolution evolution(unit);
   size_t unrolled = 0;
   bool is_any_unrolled = false;
-  ScalarEvolution evolution(function, library, assumptions, dominators, loops);
-  for (Loop* loop : loops.getLoopsInPreorder()) {
+  for (Loop* loop : evolution.loops.getLoopsInPreorder()) {
     const bool has_meeting = any_of(loop->blocks(), [&](const BasicBlock* block) {
       return holds(unit, *block, Op::barrier) || holds(unit, *block, Op::warp_barrier);
     });
-    const size_t rounds = loop->isInnermost() ? evolution.getSmallConstantTripCount(loop) : 0;
+    const size_t rounds = loop->isInnermost() ? evolution.scalars.getSmallConstantTripCount(loop) : 0;
     size_t size = 0;
     for (const BasicBlock* block : loop->blocks()) size += rounds * block->size();
     const bool has_steps =

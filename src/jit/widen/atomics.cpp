@@ -12,7 +12,11 @@ Widener::Results Widener::atomic(const Access& access) {
     return add_plainly(access, where);
   SmallVector<Chunks> sources{host_addresses(where)};
   for (const Value* source : drop_begin(access.call.args(), 3)) sources.push_back(vector(source));
-  if (!unit_.deferred_sums.contains(&access.call)) return call_lanes(access.call, sources);
+  if (!unit_.deferred_sums.contains(&access.call)) {
+    if (form.space != ptx::Space::shared)
+      unit_.remark(site_of(access.call), "an atomic locks each of its addresses in turn");
+    return call_lanes(access.call, sources);
+  }
 
   const auto later = [&] {
     Addresses shifted = where;

@@ -41,10 +41,7 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
     case Op::clock:
       values_[&call] = {.bases = {ir_.CreateCall(FunctionType::get(call.getType(), false), scalar(argument(0)))}};
       return;
-    case Op::fault_if:
-      return fault_if(
-          shapes_.of(argument(0)).is_uniform() ? scalar(argument(0)) : any(both(mask_, vector(argument(0)))),
-          cast<ConstantInt>(argument(1))->getZExtValue());
+    case Op::fault_if: return fault_if_any(argument(0), cast<ConstantInt>(argument(1))->getZExtValue());
     case Op::prefetch: return prefetch(call);
     case Op::permute: values_[&call] = permute(call); return;
     case Op::ballot: {
@@ -83,6 +80,14 @@ void Widener::widen_primitive(const CallInst& call, const Primitive& primitive) 
     case Op::stretch:
     case Op::none: return;
   }
+}
+
+void Widener::fault_if_any(const Value* condition, uint64_t status) {
+  if (shapes_.of(condition).is_uniform()) return fault_if(scalar(condition), status);
+  if (!can_judge(condition)) return fault_if(any(both(mask_, vector(condition))), status);
+  choose(
+      judge(condition).never, Odds::likely, [] { return Chunks{}; },
+      [&] { return fault_if(any(both(mask_, undecided_vector(condition))), status), Chunks{}; });
 }
 
 void Widener::fault_if(Value* condition, uint64_t status) {

@@ -62,10 +62,10 @@ Chunks Widener::divide_vectors(const ptx::Instruction& form, const Chunks& a, co
     return ir_.CreateIsNotNull(ir_.CreateLShr(ir_.CreateFreeze(ir_.CreateOr(a[chunk], b[chunk])), 31));
   });
   const auto by_lane = [&] {
-    Value *dividends = spill(a, 0), *divisors = spill(b, 1);
+    Value *dividends = spill(a, 0), *divisors = spill(b, 1), *common = all_equal(b) ? getSplatValue(b[0]) : nullptr;
     for_each_lane(mask_, [&](Value* lane) {
-      Value* result =
-          divide(form, spilled_lane(ir_.getInt64Ty(), dividends, lane), spilled_lane(ir_.getInt64Ty(), divisors, lane));
+      Value* result = divide(form, spilled_lane(ir_.getInt64Ty(), dividends, lane),
+                             common ? common : spilled_lane(ir_.getInt64Ty(), divisors, lane));
       ir_.CreateStore(result, ir_.CreateGEP(ir_.getInt64Ty(), dividends, lane));
     });
     return each_chunk([&](unsigned chunk) {
@@ -81,6 +81,7 @@ Wide Widener::divide(const CallInst& call) {
   const Value* a = call.getArgOperand(0);
   const Value* b = call.getArgOperand(1);
   const Shape& shape = shapes_.of(&call);
+  if (shape.is_varying && !isa<Constant>(b)) unit_.remark(site_of(call), "each lane divides by itself");
   if (shape.is_varying) return {.chunks = divide_vectors(form, vector(a), vector(b))};
 
   Wide result;

@@ -109,6 +109,8 @@ unsigned Widener::pattern_row(const Access& access) {
   };
   if (shape.is_varying || access.is_indivisible() || !all_of(shape.offsets, is_aligned)) return 0;
   if (!has_slack(access)) return 0;
+  if (cover(access, shape.segment, 0).size() > 4 * access.count && access.is_global())
+    unit_.remark(site_of(access.call), "the lanes of an access lie far apart");
   if (is_known(mask_)) return shape.segment;
 
   if (access.primitive.op == Op::store) {

@@ -57,9 +57,13 @@ Widener::Verdict Widener::judge_comparison(const ICmpInst& comparison) {
   Verdict verdict{is_valid, is_valid};
   const unsigned segment = std::min(shapes_.of(a).segment, shapes_.of(b).segment);
   for (unsigned first = 0; first < unit_.lanes; first += segment) {
+    unsigned begin = first, end = first + segment;
+    while (begin < end && !may_be_active(begin)) ++begin;
+    while (begin < end && !may_be_active(end - 1)) --end;
+    if (begin == end) continue;
     const auto bounds = [&](const Value* side) {
-      const auto [least, greatest] = shapes_.of(side).reach(first, segment);
-      Value* base = in_lane(side, first);
+      const auto [least, greatest] = shapes_.of(side).reach(begin, end - begin);
+      Value* base = in_lane(side, begin);
       return std::pair(ir_.CreateAdd(base, ConstantInt::getSigned(base->getType(), least)),
                        ir_.CreateAdd(base, ConstantInt::getSigned(base->getType(), greatest)));
     };

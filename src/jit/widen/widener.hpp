@@ -172,6 +172,7 @@ class Widener {
   void widen_primitive(const llvm::CallInst& call, const Primitive& primitive);
   Results call_lanes(const llvm::CallInst& call, llvm::ArrayRef<Chunks> sources);
   Wide permute(const llvm::CallInst& call);
+  void fault_if_any(const Value* condition, uint64_t status);
   void fault_if(Value* condition, uint64_t status);
 
   // atomics.cpp
