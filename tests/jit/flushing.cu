@@ -52,12 +52,19 @@ KERNEL(calls_out) {
   out[2 * global_x() + 1] = sums[threadIdx.x] * draw(2, n);
 }
 
+KERNEL(signs_of_roots) {
+  const float a = draw(0, n), b = draw(1, n);
+  const float results[] = {copysignf(b, sqrtf(a)), copysignf(sqrtf(b), a), fabsf(sqrtf(a * b)), -fabsf(rsqrtf(a))};
+  for (int i = 0; i < 4; ++i) out[4 * global_x() + i] = results[i];
+}
+
 int main() {
   fill_input();
   for (int n = 0; n < 4; ++n) {
     LAUNCH(in_hardware, 64, 64, n, 0);
     LAUNCH(beside_doubles, 64, 64, n, 0);
     LAUNCH(from_halves, 64, 64, n, 12);
+    LAUNCH(signs_of_roots, 64, 64, n, 0);
     LAUNCH(calls_out, 64, 64, n, 0);
   }
 }

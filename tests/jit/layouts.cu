@@ -104,6 +104,7 @@ template <class Element>
 __device__ void copy_own_row(const float* in, float* out, int n, int m) {
   const Element* from = reinterpret_cast<const Element*>(in) + global_x() * n;
   Element* to = reinterpret_cast<Element*>(out) + global_x() * n;
+  __syncwarp();  // Or its threads would run one at a time.
   if (global_x() % 7 == m) return;
   for (int i = 0; i < n; ++i) to[i] = from[i] + Element(i);
 }

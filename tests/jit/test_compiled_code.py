@@ -34,13 +34,14 @@ def test_other_layouts_give_the_same_bits(build, run):
         result = run(program, engine="compiled", env={"ANYWARP_SIMD": simd, "ANYWARP_EXPLAIN": 1})
         assert result.stdout == expected
         assert "interpreted" not in result.stderr
+        assert "one at a time" not in result.stderr
         assert not re.search(r"x_is_row with blocks of 16x16x1.*\nanywarp:   ", result.stderr)
 
 
 def test_subnormals_are_flushed_as_the_interpreter_does(build, run):
     program = build(SOURCE.with_name("flushing.cu"), "--use_fast_math")
     expected = run(program, engine="interpreted").stdout
-    assert expected.count("cudaSuccess") == 16
+    assert expected.count("cudaSuccess") == 20
     for simd in ("", "avx2", "baseline"):
         result = run(program, engine="compiled", env={"ANYWARP_SIMD": simd, "ANYWARP_EXPLAIN": 1})
         assert result.stdout == expected

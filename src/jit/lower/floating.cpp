@@ -9,6 +9,9 @@ namespace {
 
 Value* reciprocal(Operation& x, Value* value) { return x.ir.CreateFDiv(ConstantFP::get(value->getType(), 1), value); }
 
+// Unfenced, LLVM takes `a < 0 ? NaN : sqrt(a)` for `sqrt(a)`, whose NaN has other bits.
+Value* square_root(Operation& x) { return x.ir.CreateArithmeticFence(x.apply(Intrinsic::sqrt, {x.a}), x.a->getType()); }
+
 Value* divide_floats(Operation& x) {
   if (!x.has("approx")) return x.ir.CreateFDiv(x.a, x.b);
   Type* type = x.b->getType();
@@ -36,8 +39,8 @@ constexpr Rule for_floats[] = {
     {"mad", "rn ftz sat", [](Operation& x) { return x.apply(Intrinsic::fma, {x.a, x.b, x.c}); }},
     {"div", "rn approx full ftz", divide_floats},
     {"rcp", "rn ftz", [](Operation& x) { return reciprocal(x, x.a); }},
-    {"sqrt", "rn approx ftz", [](Operation& x) { return x.apply(Intrinsic::sqrt, {x.a}); }},
-    {"rsqrt", "approx ftz", [](Operation& x) { return reciprocal(x, x.apply(Intrinsic::sqrt, {x.a})); }},
+    {"sqrt", "rn approx ftz", square_root},
+    {"rsqrt", "approx ftz", [](Operation& x) { return reciprocal(x, square_root(x)); }},
     {"neg", "ftz", [](Operation& x) { return x.ir.CreateFNeg(x.a); }},
     {"abs", "ftz", [](Operation& x) { return x.apply(Intrinsic::fabs, {x.a}); }},
     {"copysign", "", [](Operation& x) { return x.apply(Intrinsic::copysign, {x.b, x.a}); }},

@@ -29,6 +29,7 @@ void drop_fences(Unit& unit) {
     if (!match(&fence, m_Intrinsic<Intrinsic::arithmetic_fence>(m_Value(source))) ||
         (unit.flushes_in_hardware && may_hold_constant(source)))
       continue;
+    if (match(source, m_Sqrt(m_Value()))) continue;  // That one guards a result.
     fence.replaceAllUsesWith(source);
     fence.eraseFromParent();
   }
