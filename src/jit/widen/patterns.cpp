@@ -125,6 +125,20 @@ unsigned Widener::pattern_row(const Access& access) {
   return 0;
 }
 
+// Whole vectors would be mostly gaps.
+bool Widener::has_distant_records(const Access& access, unsigned row) const {
+  return moves_records(access) && access.bytes() % 16 == 0 && (!is_known(mask_) || is_full(mask_)) &&
+         !unit_.in_memory_order.contains(&access.call) && cover(access, row, 0).size() > access.count;
+}
+
+SmallVector<Value*, 16> Widener::addresses_in_rows(const Access& access, ArrayRef<Value*> rows, unsigned chunk) {
+  const Shape& shape = shapes_.of(access.offset);
+  const unsigned row = unit_.lanes / rows.size();
+  return map_to_vector<16>(seq(chunk * chunk_lanes_, (chunk + 1) * chunk_lanes_), [&](unsigned lane) {
+    return ir_.CreatePtrAdd(rows[lane / row], ir_.getInt64(shape.offset(lane) - shape.offset(lane / row * row)));
+  });
+}
+
 bool Widener::stays_within_slack(const Access& access, unsigned row) const {
   return all_of(seq(unit_.lanes / row), [&](unsigned index) {
     const auto [least, greatest] = shapes_.of(access.offset).reach(index * row, row);
@@ -144,6 +158,8 @@ bool Widener::stores_by_blending(const Access& access, unsigned row) const {
 SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
   const auto rows =
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
+  if (has_distant_records(access, row))
+    return gather_records(access, [&](unsigned chunk) { return addresses_in_rows(access, rows, chunk); });
   const bool is_in_memory_order = unit_.in_memory_order.contains(&access.call);
   auto* chunk_type = FixedVectorType::get(access.element, chunk_lanes_);
   SmallVector<Chunks> elements(access.count, Chunks(chunk_count_, Constant::getNullValue(chunk_type)));
@@ -189,6 +205,14 @@ SmallVector<Chunks> Widener::load_pattern(const Access& access, unsigned row) {
 void Widener::store_pattern(const Access& access, unsigned row, ArrayRef<Chunks> elements) {
   const auto rows =
       map_to_vector(seq(unit_.lanes / row), [&](unsigned index) { return row_address(access, index * row, row); });
+  if (has_distant_records(access, row)) {
+    const auto at_once = [&] {
+      return store_records(
+                 access, [&](unsigned chunk) { return addresses_in_rows(access, rows, chunk); }, elements),
+             Chunks{};
+    };
+    return void(choose(all(mask_), Odds::likely, at_once, [&] { return scatter(access, elements, true), Chunks{}; }));
+  }
   const bool blends = stores_by_blending(access, row),
              is_in_memory_order = unit_.in_memory_order.contains(&access.call);
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {

@@ -49,6 +49,13 @@ Value* word_of(IRBuilderBase& ir, ArrayRef<Value*> elements, unsigned index) {
   return word;
 }
 
+Quartet pieces_of(IRBuilderBase& ir, ArrayRef<Chunks> elements, unsigned chunk, unsigned offset) {
+  const auto own = map_to_vector(elements, [&](const Chunks& element) { return element[chunk]; });
+  Quartet words{};
+  for (unsigned word = 0; word < piece_words; ++word) words[word] = word_of(ir, own, offset / 4 + word);
+  return transpose_pieces(ir, words, cast<FixedVectorType>(words[0]->getType())->getNumElements());
+}
+
 }  // namespace
 
 bool Widener::moves_records(const Access& access) const {
@@ -57,11 +64,11 @@ bool Widener::moves_records(const Access& access) const {
          (access.primitive.op == Op::store || has_slack(access) || access.bytes() % piece_bytes == 0);
 }
 
-SmallVector<Chunks> Widener::gather_records(const Access& access, const Addresses& addresses) {
+SmallVector<Chunks> Widener::gather_records(const Access& access, LaneAddresses addresses_of) {
   auto* piece_type = FixedVectorType::get(ir_.getInt32Ty(), piece_words);
   SmallVector<Chunks> elements(access.count);
   for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
-    const auto starts = addresses_by_lane(addresses.base, addresses, chunk);
+    const auto starts = addresses_of(chunk);
     SmallVector<Value*> words;
     for (unsigned offset = 0; offset < access.bytes(); offset += piece_bytes) {
       Quartet rows{};
@@ -79,17 +86,28 @@ SmallVector<Chunks> Widener::gather_records(const Access& access, const Addresse
   return elements;
 }
 
+// For all lanes, and whole pieces.
+void Widener::store_records(const Access& access, LaneAddresses addresses_of, ArrayRef<Chunks> elements) {
+  for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
+    const auto starts = addresses_of(chunk);
+    for (unsigned offset = 0; offset < access.bytes(); offset += piece_bytes) {
+      const Quartet rows = pieces_of(ir_, elements, chunk, offset);
+      for (unsigned lane = 0; lane < chunk_lanes_; ++lane) {
+        const auto picks = createSequentialMask(lane / piece_words * piece_words, piece_words, 0);
+        ir_.CreateAlignedStore(ir_.CreateShuffleVector(rows[lane % piece_words], picks),
+                               ir_.CreatePtrAdd(starts[lane], ir_.getInt64(offset)), Align(1));
+      }
+    }
+  }
+}
+
 void Widener::scatter_records(const Access& access, const Addresses& addresses, ArrayRef<Chunks> elements) {
   // For each piece, an array in which lane l has place l / chunk * chunk + l % 4 * (chunk / 4) + l % chunk / 4.
   SmallVector<Value*> arrays;
   for (unsigned offset = 0; offset < access.bytes(); offset += piece_bytes) {
     SmallVector<Value*> vectors;
-    for (unsigned chunk = 0; chunk < chunk_count_; ++chunk) {
-      const auto own = map_to_vector(elements, [&](const Chunks& element) { return element[chunk]; });
-      Quartet words{};
-      for (unsigned word = 0; word < piece_words; ++word) words[word] = word_of(ir_, own, offset / 4 + word);
-      append_range(vectors, transpose_pieces(ir_, words, chunk_lanes_));
-    }
+    for (unsigned chunk = 0; chunk < chunk_count_; ++chunk)
+      append_range(vectors, pieces_of(ir_, elements, chunk, offset));
     arrays.push_back(spill(vectors, 1 + arrays.size()));
   }
   Value* indices = spill(addresses.index, 0);

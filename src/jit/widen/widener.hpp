@@ -138,6 +138,8 @@ class Widener {
   // patterns.cpp
   unsigned pattern_row(const Access& access);
   llvm::SmallVector<Window> cover(const Access& access, unsigned row, unsigned chunk) const;
+  bool has_distant_records(const Access& access, unsigned row) const;
+  llvm::SmallVector<Value*, 16> addresses_in_rows(const Access& access, llvm::ArrayRef<Value*> rows, unsigned chunk);
   bool stays_within_slack(const Access& access, unsigned row) const;
   bool stores_by_blending(const Access& access, unsigned row) const;
   llvm::SmallVector<Chunks> load_pattern(const Access& access, unsigned row);
@@ -164,8 +166,10 @@ class Widener {
   Value* address_at(Value* base, Value* index, uint64_t scale);
 
   // records.cpp
+  using LaneAddresses = llvm::function_ref<llvm::SmallVector<Value*, 16>(unsigned chunk)>;
   bool moves_records(const Access& access) const;
-  llvm::SmallVector<Chunks> gather_records(const Access& access, const Addresses& addresses);
+  llvm::SmallVector<Chunks> gather_records(const Access& access, LaneAddresses addresses_of);
+  void store_records(const Access& access, LaneAddresses addresses_of, llvm::ArrayRef<Chunks> elements);
   void scatter_records(const Access& access, const Addresses& addresses, llvm::ArrayRef<Chunks> elements);
 
   // calls.cpp
