@@ -100,10 +100,10 @@ void for_each_heat_kernel(Visit visit) {
     visit(TilesKernel<HeatTileShape<T, 8, 18, 17>>{2.36, 5.2});
     visit(TilesKernel<HeatTileShape<T, 8, 18, 23>>{2.80, 5.6});
     visit(SweepKernel<SweepShape<T, 4, 3, 4>>{0.72});
-    visit(SweepKernel<SweepShape<T, 8, 3, 3>>{0.94});
+    visit(SweepKernel<SweepShape<T, 8, 3, 3>>{0.93});
     visit(SweepKernel<SweepShape<T, 8, 4>>{0.84});
-    visit(SweepKernel<SweepShape<T, 12, 4>>{1.16});
-    visit(SweepKernel<SweepShape<T, 12, 5>>{1.44});
+    visit(SweepKernel<SweepShape<T, 12, 4>>{1.14});
+    visit(SweepKernel<SweepShape<T, 12, 5>>{1.31});
   } else {
     visit(TilesKernel<HeatTileShape<T, 4, 13>>{0.70, 3.2});
     visit(TilesKernel<HeatTileShape<T, 4, 22>>{1.30, 3.5});

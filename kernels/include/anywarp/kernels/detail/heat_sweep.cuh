@@ -24,8 +24,8 @@ struct SweepShape {
   static constexpr int ahead = 3;      // Ticks between fetching rows and using them.
   static constexpr int ring_ticks = ahead + warps + 1;
 
-  // The first and last bands run slower code for a while, and are shorter by this many rows.
-  static constexpr int edge_relief = steps + 4;
+  // The first and last bands run slower code for a while, and are shorter by this many rows, as measured on an H100.
+  static constexpr int edge_relief = 7 * steps / 2 - 16;
   static_assert(Width % warps == 0);
 
   using Rows = SharedRow<T, Width>[tick_rows];
@@ -49,10 +49,12 @@ class Sweeper {
   using T = typename Shape::T;
   static constexpr int levels = Shape::levels, width = Shape::width, tick_rows = Shape::tick_rows;
   static constexpr int reach = Access * Shape::threads, moves = ceil_div(Shape::columns, reach);  // For each row.
+  static constexpr int first_stored_tick = 2 * Shape::steps / tick_rows;
   using Moved = Pack<T, Access>[tick_rows][moves];
 
  public:
-  __device__ __forceinline__ explicit Sweeper(const Sweep<T>& sweep) : sweep_(sweep), warp_(warp_index()) {
+  __device__ __forceinline__ explicit Sweeper(const Sweep<T>& sweep)
+      : sweep_(sweep), storage_(held_shared_storage<typename Shape::Storage>()), warp_(warp_index()) {
     const unsigned strip = blockIdx.x % unsigned(sweep.strips.count), band = blockIdx.x / unsigned(sweep.strips.count);
     const Index band_end = (band + Index{1}) * sweep.band_rows - sweep.relief;
     const Index first_row = greater<Index>(band_end - sweep.band_rows, 0) - Shape::steps;
@@ -62,7 +64,8 @@ class Sweeper {
     bottom_ = int(lesser(sweep.in.rows - 1 - first_row, far));
     end_ = lesser(int(band_end - first_row), bottom_ + 1) + Shape::steps;
     source_ = sweep.in.data + first_row * sweep.in.row_stride + first_column;
-    target_ = sweep.out.data + (first_row - Shape::steps) * sweep.out.row_stride + first_column;
+    target_ = sweep.out.data + (first_row - Shape::steps + first_stored_tick * tick_rows) * sweep.out.row_stride +
+              first_column;
 #pragma unroll
     for (int i = 0; i < moves; i++) kept_ |= unsigned{sweep.strips.kept(strip).holds(moved_column(i))} << i;
   }
@@ -87,11 +90,11 @@ class Sweeper {
  private:
   __device__ __forceinline__ static int moved_column(int i) { return int(threadIdx.x) * Access + i * reach; }
 
-  __device__ __forceinline__ static typename Shape::Rows& ring(unsigned tick) {
-    return shared_storage<typename Shape::Storage>()[tick % Shape::ring_ticks];
+  __device__ __forceinline__ typename Shape::Rows& ring(unsigned tick) const {
+    return storage_[tick % Shape::ring_ticks];
   }
 
-  __device__ __forceinline__ static T* moved_cells(int tick, int place, int i) {
+  __device__ __forceinline__ T* moved_cells(int tick, int place, int i) const {
     return &ring(tick)[place].template at<reach>(moved_column(0), i);
   }
 
@@ -104,7 +107,7 @@ class Sweeper {
   __device__ __forceinline__ void advance(int tick) {
     await_copies<Shape::ahead - 1>();
     __syncthreads();
-    const bool stores = tick >= Shape::warps && has_cells_to_move();
+    const bool stores = tick >= Shape::warps + first_stored_tick && has_cells_to_move();
     Moved finished;
     if (stores) read_finished(tick - Shape::warps, finished);
     fetch<NearEdge>(tick + Shape::ahead);
@@ -145,7 +148,7 @@ class Sweeper {
   __device__ __forceinline__ void fetch(int tick) {
     if (tick * tick_rows < end_ && has_cells_to_move()) {
 #pragma unroll
-      for (int place = 0; place < tick_rows; place++, source_ += sweep_.in.row_stride) {
+      for (int place = 0; place < tick_rows; place++, source_ = advanced(source_, sweep_.in.row_stride)) {
         const int row = tick * tick_rows + place, columns = row >= top_ && row <= bottom_ ? sweep_.strips.tile : 0;
 #pragma unroll
         for (int i = 0; i < moves; i++) {
@@ -167,17 +170,18 @@ class Sweeper {
 
   __device__ __forceinline__ void store(int tick, Moved& values) {
 #pragma unroll
-    for (int place = 0; place < tick_rows; place++, target_ += sweep_.out.row_stride) {
-      const unsigned wanted = Interval{2 * Shape::steps, end_}.holds(tick * tick_rows + place) ? kept_ : 0;
+    for (int place = 0; place < tick_rows; place++, target_ = advanced(target_, sweep_.out.row_stride)) {
+      const bool wanted = Interval{2 * Shape::steps - tick * tick_rows, end_ - tick * tick_rows}.holds(place);
 #pragma unroll
       for (int i = 0; i < moves; i++) {
         pin(values[place][i].at);
-        if (wanted >> i & 1) store_pack(target_ + i * reach, values[place][i]);
+        if (wanted && kept_ >> i & 1) store_pack(target_ + i * reach, values[place][i]);
       }
     }
   }
 
   const Sweep<T>& sweep_;
+  typename Shape::Storage& storage_;
   const int warp_;
   const T* source_;
   T* target_;
