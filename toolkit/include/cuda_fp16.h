@@ -77,6 +77,9 @@ struct half_format {
 }  // namespace __anywarp
 
 #define __ANYWARP_FORMAT __anywarp::half_format
+#ifdef __CUDA_ARCH__
+#define __ANYWARP_PAIR_TYPE "f16x2"
+#endif
 #define __ANYWARP_ONE __half
 #define __ANYWARP_TWO __half2
 #define __ANYWARP_ONE_RAW __half_raw

@@ -60,6 +60,18 @@ Bits combine(const Step& step, const Shadow* left, const Shadow* right) {
   return bits;
 }
 
+bool keeps_halves_apart(const ptx::Instruction& instruction) {
+  const bool has_pairs = instruction.types.size() == 1 &&
+                         (instruction.types[0] == ptx::Type::f16x2 || instruction.types[0] == ptx::Type::bf16x2);
+  return has_pairs && instruction.kind == ptx::Kind::compute && instruction.opcode != "setp";
+}
+
+void spoil_halves(const Shadow& source, Bits& bits) {
+  for_each_lane(source.lanes, [&](unsigned lane) {
+    for (const uint64_t half : {0xffffU, 0xffff0000U}) bits[lane] |= (source.bits[lane] & half) != 0 ? half : 0;
+  });
+}
+
 }  // namespace
 
 void Follower::compute(const Step& step, BlockState& block) {
@@ -88,6 +100,13 @@ void Follower::compute(const Step& step, BlockState& block) {
 
   if (is_bitwise) {
     const Bits bits = combine(step, shadow_of(instruction.sources[0]), shadow_of(instruction.sources[1]));
+    return registers.assign(step.depth, instruction.results[0], step.active, bits, taint);
+  }
+  if (keeps_halves_apart(instruction)) {
+    Bits bits{};
+    for (const ptx::Operand& source : instruction.sources) {
+      if (const Shadow* shadow = shadow_of(source)) spoil_halves(*shadow, bits);
+    }
     return registers.assign(step.depth, instruction.results[0], step.active, bits, taint);
   }
   if (moved == 1 && count == 1 && results == 1 && instruction.opcode == "mov") {

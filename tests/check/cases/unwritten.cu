@@ -1,3 +1,5 @@
+#include <cuda_fp16.h>
+
 #include "cases.cuh"
 
 __global__ void accumulate(int* total) { atomicAdd(total, 1); }  // <- here
@@ -144,4 +146,15 @@ CASE(pitched_rows, "none") {
   fill_rows<<<4, 10>>>(rows, pitch);
   cudaMemcpy2D(host, sizeof host[0], rows, pitch, sizeof host[0], 4, cudaMemcpyDeviceToHost);
   cudaFree(rows);
+}
+
+__global__ void square_last(const __half2* in, __half* out, bool takes_high) {
+  const __half2 square = __hfma2(in[0], in[0], __hadd2(in[0], in[0]));  // <- here
+  *out = takes_high ? square.y : square.x;                              // <- here
+}
+CASE(half_of_pair, "uninitialized") {
+  Array<__half2> in(1, unwritten);  // <- here
+  Array<__half> out(1);
+  cudaMemset(in, 0, sizeof(__half));
+  square_last<<<1, 1>>>(in, out, bug);
 }

@@ -14,21 +14,33 @@ __ANYWARP_HOST_DEVICE __ANYWARP_TWO __hneg2(__ANYWARP_TWO a) { return {__hneg(a.
 __ANYWARP_HOST_DEVICE __ANYWARP_TWO __habs2(__ANYWARP_TWO a) { return {__habs(a.x), __habs(a.y)}; }
 
 // `expression` is of the floats x and y.
+#define __ANYWARP_OF_ONE(name, expression)                                     \
+  __ANYWARP_HOST_DEVICE __ANYWARP_ONE name(__ANYWARP_ONE a, __ANYWARP_ONE b) { \
+    const float x = __ANYWARP_WIDEN(a), y = __ANYWARP_WIDEN(b);                \
+    return __ANYWARP_NARROW(expression, rn);                                   \
+  }
 #define __ANYWARP_BINARY(name, pair_name, expression)                               \
-  __ANYWARP_HOST_DEVICE __ANYWARP_ONE name(__ANYWARP_ONE a, __ANYWARP_ONE b) {      \
-    const float x = __ANYWARP_WIDEN(a), y = __ANYWARP_WIDEN(b);                     \
-    return __ANYWARP_NARROW(expression, rn);                                        \
-  }                                                                                 \
+  __ANYWARP_OF_ONE(name, expression)                                                \
   __ANYWARP_HOST_DEVICE __ANYWARP_TWO pair_name(__ANYWARP_TWO a, __ANYWARP_TWO b) { \
     return {name(a.x, b.x), name(a.y, b.y)};                                        \
   }
-#define __ANYWARP_OPERATION(name, symbol)             \
-  __ANYWARP_BINARY(name, name##2, x symbol y)         \
-  __ANYWARP_BINARY(name##_rn, name##2_rn, x symbol y) \
+#ifdef __ANYWARP_PAIR_TYPE
+#define __ANYWARP_PACKED(name, pair_name, expression, opcode)                        \
+  __ANYWARP_OF_ONE(name, expression)                                                 \
+  __ANYWARP_HOST_DEVICE __ANYWARP_TWO pair_name(__ANYWARP_TWO a, __ANYWARP_TWO b) {  \
+    asm(opcode __ANYWARP_PAIR_TYPE " %0, %0, %1;" : "+r"(__ANYWARP_WORD(a)) : "r"(__ANYWARP_WORD(b))); \
+    return a;                                                                        \
+  }
+#else
+#define __ANYWARP_PACKED(name, pair_name, expression, opcode) __ANYWARP_BINARY(name, pair_name, expression)
+#endif
+#define __ANYWARP_OPERATION(name, symbol, opcode)             \
+  __ANYWARP_PACKED(name, name##2, x symbol y, opcode)         \
+  __ANYWARP_PACKED(name##_rn, name##2_rn, x symbol y, opcode) \
   __ANYWARP_BINARY(name##_sat, name##2_sat, x symbol y > 0 ? fminf(x symbol y, 1) : 0.0f)
-__ANYWARP_OPERATION(__hadd, +)
-__ANYWARP_OPERATION(__hsub, -)
-__ANYWARP_OPERATION(__hmul, *)
+__ANYWARP_OPERATION(__hadd, +, "add.rn.")
+__ANYWARP_OPERATION(__hsub, -, "sub.rn.")
+__ANYWARP_OPERATION(__hmul, *, "mul.rn.")
 __ANYWARP_BINARY(__hdiv, __h2div, x / y)
 __ANYWARP_BINARY(__hmin, __hmin2, x < y || y != y || (x == y && __builtin_signbit(x)) ? x : y)
 __ANYWARP_BINARY(__hmax, __hmax2, x > y || y != y || (x == y && __builtin_signbit(y)) ? x : y)
@@ -97,6 +109,8 @@ __ANYWARP_OPERATORS(__ANYWARP_ONE, , __hdiv, __h, __ANYWARP_TRUTH(true))
 __ANYWARP_OPERATORS(__ANYWARP_TWO, 2, __h2div, __hb, __ANYWARP_TWO(__ANYWARP_TRUTH(true), __ANYWARP_TRUTH(true)))
 #endif
 
+#undef __ANYWARP_OF_ONE
+#undef __ANYWARP_PACKED
 #undef __ANYWARP_BINARY
 #undef __ANYWARP_OPERATION
 #undef __ANYWARP_TRUTH

@@ -14,7 +14,14 @@ __ANYWARP_DEVICE __ANYWARP_ONE __hfma_relu(__ANYWARP_ONE a, __ANYWARP_ONE b, __A
   __ANYWARP_DEVICE __ANYWARP_TWO __hfma2##suffix(__ANYWARP_TWO a, __ANYWARP_TWO b, __ANYWARP_TWO c) { \
     return {__hfma##suffix(a.x, b.x, c.x), __hfma##suffix(a.y, b.y, c.y)};                            \
   }
+#ifdef __ANYWARP_PAIR_TYPE
+__ANYWARP_DEVICE __ANYWARP_TWO __hfma2(__ANYWARP_TWO a, __ANYWARP_TWO b, __ANYWARP_TWO c) {
+  asm("fma.rn." __ANYWARP_PAIR_TYPE " %0, %1, %2, %0;" : "+r"(__ANYWARP_WORD(c)) : "r"(__ANYWARP_WORD(a)), "r"(__ANYWARP_WORD(b)));
+  return c;
+}
+#else
 __ANYWARP_PAIR_FMA()
+#endif
 __ANYWARP_PAIR_FMA(_sat)
 __ANYWARP_PAIR_FMA(_relu)
 #undef __ANYWARP_PAIR_FMA
