@@ -93,10 +93,8 @@ inline double compare_shapes(const char* title, const std::vector<Shape>& shapes
 inline void benchmark_shapes() {
   compare_shapes("chosen shapes", chosen_shapes);
   compare_shapes("batches", batched_shapes);
-  for (const unsigned seed : {2026, 31}) {
-    const double mean = compare_shapes(("seed " + std::to_string(seed)).c_str(), sampled_shapes(seed, 60));
-    std::printf("Geometric mean of the sample: %s\n", ratio(mean, 1, 2).c_str());
-  }
+  const double mean = compare_shapes("a seeded sample", sampled_shapes(2026, 60));
+  std::printf("Geometric mean of the sample: %s\n", ratio(mean, 1, 2).c_str());
 }
 
 }  // namespace bench

@@ -9,19 +9,18 @@
 
 namespace bench {
 
-inline void time_sgemm_candidates(const Shape& shape, int layout) {
+inline void time_sgemm_candidates(const Shape& shape) {
   constexpr double hopeless = 4;  // Times the best modelled time.
   const Index m = shape.size.m, n = shape.size.n, k = shape.size.k;
-  const DeviceProduct p(shape.size, Data::normal, layout, shape.count);
-  const detail::Batch batch =
-      detail::with_row_major_c({{1, p.a, p.b.transposed(), 0, p.c}, p.count, m * k, k * n, m * n});
+  const DeviceProduct p(shape.size, Data::normal, 0, shape.count);
+  const detail::Batch batch{{1, p.a, p.b.transposed(), 0, p.c}, p.count, m * k, k * n, m * n};
   const detail::BatchSize size = detail::size_of(batch);
   const detail::TensorChoice choice = detail::choose_tensor_plan(size);
   const auto report = [&](int kernel, Index slices, bool other_way, double modelled, const auto& plan) {
     if (modelled > hopeless * choice.time) return;
     const double measured = 1e6 * median_seconds([&] { plan.run(batch, nullptr); }, 5e-4);
-    std::printf("%6lld x%7lld x%6lld x%7lld %6d %6d %6lld %9.1f %9.1f%s\n", p.count, m, n, k, layout, kernel, slices,
-                measured, modelled,
+    std::printf("%6lld x%7lld x%6lld x%7lld %6d %6lld %9.1f %9.1f%s\n", p.count, m, n, k, kernel, slices, measured,
+                modelled,
                 kernel == choice.kernel && slices == choice.slices && other_way == choice.other_way ? "  chosen" : "");
   };
   detail::for_each_tile_plan(size, [&](int kernel, const auto& plan, double time) {
@@ -63,12 +62,11 @@ void time_heat_candidates(Index side) {
 
 inline void benchmark_tuning() {
   if (!detail::hopper::available()) return (void)std::printf("\ntuning: skipped, as it needs a Hopper GPU\n");
-  std::printf("\nsgemm's candidates, numbered as in sgemm_choice.cuh: microseconds\n%32s %6s %6s %6s %9s %9s\n",
-              "count x M x N x K", "layout", "kernel", "slices", "measured", "modelled");
-  int turn = 0;
-  // The seeds are not those of the samples on which the choices are judged.
+  std::printf("\nsgemm's candidates, numbered as in sgemm_choice.cuh: microseconds\n%32s %6s %6s %9s %9s\n",
+              "count x M x N x K", "kernel", "slices", "measured", "modelled");
+  // The seeds are not that of the sample on which the choices are judged.
   for (const auto& shapes : {chosen_shapes, sampled_shapes(7, 80), sampled_shapes(8, 80), sampled_shapes(9, 80)}) {
-    for (const Shape& shape : shapes) time_sgemm_candidates(shape, turn++ % 8);
+    for (const Shape& shape : shapes) time_sgemm_candidates(shape);
   }
   std::printf("\nheat's candidates, 480 steps: microseconds\n%6s %-6s %-32s %9s %9s\n", "N", "type", "plan", "measured",
               "modelled");

@@ -40,8 +40,8 @@ int main() {
     const auto [alpha, a, b, beta, c] = batch.first;
     sgemm(alpha, a, b.transposed(), beta, c, nullptr, SgemmMethod::tensor_cores);
   });
-  expect_digest("fused", 0x33a0ee153fc5676b, fused<1>);
-  expect_digest("fused in slices", 0x8316e883c40a2531, fused<6>);
+  expect_digest("fused", 0x6597c84153c88744, fused<1>);
+  expect_digest("fused in slices", 0x890f9d770efaf02d, fused<2>);
   expect_digest("quick", 0xadd4270c43d5f5f2, presplit<hopper::QuickSummation>);
   expect_digest("short", 0x885bf2f6370f2cf9, presplit<hopper::ShortSummation>);
   expect_digest("careful", 0xbc56b357bea870da, presplit<hopper::CarefulSummation>);

@@ -25,8 +25,7 @@ void few_products(const char* name, bool briefly) {
   if (briefly) return;
   for (const int variant : {0, 5, 10, 15}) expect_product(name, {132, 68, 268}, variant, sgemm_with<Sum>);
   expect_product(name, {300, 260, 60}, 7, sgemm_with<Sum>);
-  expect_product("stretches", {7, 9, (hopper::LongStrip::stretch_slabs + 1) * hopper::Slab::depth + 3}, 2,
-                 sgemm_with<Sum>);
+  expect_product("stretches", {7, 9, (hopper::Strip::stretch_slabs + 1) * hopper::Slab::depth + 3}, 2, sgemm_with<Sum>);
 }
 
 void panels_and_batches() {

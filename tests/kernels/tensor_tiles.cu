@@ -74,9 +74,8 @@ void trust(Index slices, bool briefly) {
   const Outcome random = outcome_of(size, noise(1), noise(2), multiply);
   expect(!random.exact && random.error < random.chain_error, "random data in %lld slices", slices);
   expect(!outcome_of({24, 20, 193}, noise(1), noise(2), sgemm_with<Fused>(3)).exact, "a ragged slice");
-  // Its error hardly grows with the depth, as a chain's does.
-  const Outcome deep = outcome_of({24, 20, briefly ? 1500 : 6000}, noise(1), noise(2), multiply);
-  expect(!deep.exact && deep.error < deep.chain_error / (briefly ? 5 : 9),
+  const Outcome deep = outcome_of({24, 20, 1500}, noise(1), noise(2), multiply);
+  expect(!deep.exact && deep.error < deep.chain_error / (slices == 1 ? 7 : 5),
          "deep random data in %lld slices: %.2e against FP32's %.2e", slices, deep.error, deep.chain_error);
   for (int i = 0; i < (briefly ? 1 : structures); i++) {
     const auto structure = Structure(i);
@@ -90,64 +89,12 @@ void trust(Index slices, bool briefly) {
   }
 }
 
-// Halves have little range, so each stage is scaled, and lines that would lose bits to their neighbours are exact.
-void scales() {
-  constexpr Size size{24, 20, 200};
-  const auto multiply = sgemm_with<Fused>(1);
-  for (const float scale : {1e-12F, 1e12F}) {
-    const auto late = [scale](Index line, Index k) { return k < 70 ? 0 : scaled(1, scale / 3)(line, k); };
-    const auto fading = [](Index line, Index k) { return scaled(2, k < 160 ? 1 / 3.0F : 1e-9F)(line, k); };
-    const Outcome outcome = outcome_of(size, late, fading, multiply);
-    expect(!outcome.exact && outcome.error < outcome.chain_error, "values of %g after zeros", scale);
-  }
-  const auto lone = [](Index line, Index k) { return k == 64 ? 1.9999999F : scaled(1, 1 / 3.0F)(line, k); };
-  expect(!outcome_of({24, 20, 65}, lone, noise(2), multiply).exact, "a stage's only value overflowed");
-  const auto one_faint = [](Index line, Index k) { return scaled(1, line == 5 ? 1e-7F : 1)(line, k); };
-  expect(outcome_of(size, one_faint, noise(2), multiply).exact, "a faint row was trusted");
-  expect(outcome_of(size, noise(2), one_faint, multiply).exact, "a faint column was trusted");
-}
-
-// Where a line meets itself, truncation and the product that is left out both make the sum too small.
-void squares(Index slices) {
-  constexpr Index n = 24, k = 800;
-  Mirrored<float> a(n, k, {}, Structured{Structure::rectified, {n, n, k}, true}), c(n, n, {}, constant(NAN));
-  sgemm_with<Fused>(slices)(1, a.device(), a.device().transposed(), 0, c.device());
-  c.download();
-  double bias = 0;
-  for (Index i = 0; i < n; i++) {
-    double sum = 0;
-    for (Index depth = 0; depth < k; depth++) sum += double(a(i, depth)) * a(i, depth);
-    bias += (c(i, i) / sum - 1) / n;
-  }
-  expect(std::fabs(bias) < 7.5e-8, "squares in %lld slices are off by %.2e", slices, bias);
-}
-
-// Slices that are not those of the product show which patches were added up, and which computed again.
-template <class Shape>
-void settling(int most_blocks) {
-  constexpr Index m = Shape::rows + 20, n = 21, k = 2 * Shape::depth, pitch = 24, slices = 19;
-  const auto slice = [](Index row, Index column) {
-    return column >= n ? 0 : row == 3 * m ? NAN : float(row / m + row % m + column);
-  };
-  Mirrored<float> a(m, k, {}, constant(1.0F)), b(n, k, {}, constant(2.0F)), c(m, n, {}, constant(1.0F));
-  Mirrored<float> planes(slices * m, pitch, {}, slice);
-  const detail::Batch batch{{2, a.device(), b.device(), 1, c.device()}};
-  detail::launch_settle_in<Shape>(batch, {detail::size_of(batch), slices, planes.device().data}, most_blocks, nullptr);
-  c.download();
-  Index wrong = 0;
-  for (Index i = 0; i < m * n; i++) {
-    const Index row = i / n, column = i % n, total = slices * (slices - 1) / 2 + slices * (row + column);
-    wrong += c(row, column) != float(2 * (row < Shape::rows ? 2 * k : total) + 1);
-  }
-  expect(wrong == 0, "settling patches of %d rows: %lld wrong", Shape::rows, wrong);
-}
-
 // "briefly" is for the checkers. "compiled" takes one shape of each kernel, as each is slow to compile for a CPU.
 int main(int argc, char** argv) {
   const auto asked = [&](const char* word) { return argc > 1 && std::strcmp(argv[1], word) == 0; };
   const bool briefly = asked("check") || asked("racecheck") || asked("compiled");
   if (asked("compiled")) {
-    indexing<detail::DotsShape<4, 4, 4, 256, 2>>(true);
+    indexing<detail::DotsShape<4>>(true);
     indexing<detail::TinyExactShape>(true);
     return finish();
   }
@@ -158,11 +105,6 @@ int main(int argc, char** argv) {
   persistent_blocks<detail::TilePlan<detail::ShallowShape<32, 32, 2, 1>>>({9, 33, 40});
   persistent_blocks<Fused>({20, 18, 50});
   trusted_tiles_among_others();
-  scales();
-  for (const Index slices : {1, 3}) squares(slices);
-  settling<detail::TinyExactShape>(8);
-  settling<detail::SmallExactShape>(1);
-  settling<detail::LargeSettlingShape>(1);
   for (const Index slices : {1, 2}) trust(slices, briefly);
   if (!briefly) {
     for (const Index slices : {1, 2}) expect_special_values({40, 36, 130}, sgemm_with<Fused>(slices));

@@ -54,11 +54,8 @@ inline std::size_t sgemm_workspace_bytes(Index m, Index n, Index k, SgemmMethod 
   std::size_t bytes = 0;
   const auto make_room = [&](const auto& plan) { bytes = detail::greater(bytes, plan.workspace_bytes()); };
   const Index part = detail::part_of_batch(count);
-  for (int layout = 0; layout < 8; layout++) {
-    const bool turned = (layout & 4) != 0;
-    detail::with_sgemm_plan({turned ? n : m, turned ? m : n, k, part, (layout & 1) != 0, (layout & 2) != 0}, method,
-                            make_room);
-  }
+  detail::with_sgemm_plan({m, n, k, part}, method, make_room);
+  detail::with_sgemm_plan({n, m, k, part}, method, make_room);
   return bytes;
 }
 

@@ -83,9 +83,6 @@ __device__ __forceinline__ T* advanced(T* pointer, Index elements) {
 __device__ __forceinline__ int warp_index() { return __shfl_sync(all_lanes, int(threadIdx.x / warp_size), 0); }
 __device__ __forceinline__ int lane_index() { return int(threadIdx.x % warp_size); }
 
-// For a whole warp. The shuffle keeps the compiler from working the value out again in every loop.
-__device__ __forceinline__ int held(int value) { return __shfl_sync(all_lanes, value, lane_index()); }
-
 // Every lane gets the same bits.
 template <class T>
 __device__ __forceinline__ T warp_sum(T value) {

@@ -70,16 +70,10 @@ inline Batch with_row_major_c(const Batch& batch) {
 // What a plan is made for.
 struct BatchSize {
   Index rows, columns, depth, count = 1;
-  bool a_along_depth = true, b_along_depth = true;
 };
 
 __host__ __device__ inline BatchSize size_of(const Batch& batch) {
-  return {batch.first.c.rows,
-          batch.first.c.columns,
-          batch.first.depth(),
-          batch.count,
-          batch.first.a.column_stride == 1,
-          batch.first.b.column_stride == 1};
+  return {batch.first.c.rows, batch.first.c.columns, batch.first.depth(), batch.count};
 }
 
 // Blends Width sums into a row of a row-major c, as far as it reaches. `column` is a multiple of Width.

@@ -1,13 +1,12 @@
 // Chooses among the tensor-core kernels, by a model of their time.
 //
-// Times are in microseconds on an H100. They are fitted to what `bench/gpu/run.sh
-// tuning` prints, so that the choice loses least.
+// Times are in microseconds on an H200, which is an H100 with faster memory. They are fitted to what `bench/gpu/run.sh
+// tuning` prints.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <tuple>
 
 #include "hopper/plan.cuh"
@@ -20,6 +19,7 @@
 namespace anywarp::kernels::detail {
 
 using NarrowFusedShape = FusedShape<32, 4>;
+using TinyExactShape = ExactShape<16, 16, 64, 16, 16, 4, 4, 4>;
 
 struct TileCosts {
   double stage, tile;
@@ -40,80 +40,47 @@ struct TileKernel {
   TileCosts alone;        // How long it lasts, even if it has the multiprocessor to itself.
   double unpacked_store;  // What a tile takes more if the rows of c cannot be stored 16 bytes at a time.
   double unpacked_load;   // The share that it takes more for each operand that cannot be read so.
-  double across_depth;    // The same for each operand whose lines do not run along the depth in memory.
   double meeting;         // What it takes for slices to meet in the workspace.
-  double bandwidth;       // In TB/s.
 
   double time(const Plan& plan, BatchSize size, Index multiprocessors) const {
     const double blocks = plan.grid().tiles() * plan.slices();
-    if (plan.clustered() && plan.slices() > 2) multiprocessors -= multiprocessors / 11;  // Those fill no cluster.
-    const double turns = std::ceil(blocks / multiprocessors),
-                 whole_waves = std::ceil(turns / Shape::resident_blocks) - 1;
+    const double turns = std::ceil(blocks / multiprocessors), waves = std::ceil(turns / Shape::resident_blocks);
     const double stages = ceil_div(ceil_div(size.depth, Shape::depth), plan.slices());
-    const double work = Shape::work(ceil_div(size.depth, plan.slices()), plan.grid().tile_columns);
-    const auto awkwardness = [&](Index lines, bool along_depth) {
-      return unpacked_load * ((along_depth ? size.depth : lines) % 4 != 0) + across_depth * !along_depth;
-    };
-    const double reading =
-        1 + awkwardness(size.rows, size.a_along_depth) + awkwardness(size.columns, size.b_along_depth);
+    const double work = Shape::work(ceil_div(size.depth, plan.slices()), plan.grid().tile_columns) *
+                        (Shape::compensates(size, plan.slices()) ? 1.2 : 1);
+    const double unpacked = 1 + unpacked_load * ((size.depth % 4 != 0) + (size.rows % 4 != 0 || size.columns % 4 != 0));
     const double bytes = 4.0 * size.count * (double(size.rows + size.columns) * size.depth + size.rows * size.columns);
-    constexpr double cached_bytes = 25e6;
-    const double memory = 1e-6 * bytes / bandwidth / (bytes < cached_bytes ? 2.52 : 1);
     const double sums = blocks * Shape::rows * Shape::columns;
-    const double slicing = plan.clustered() ? 1.5 + 3.1e-6 * sums : meeting + 3.9e-6 * sums;
-    const auto wave = [&](double its_turns, double its_blocks) {
-      return bound_by(reading * its_turns * (work * busy.stage + busy.tile + (size.columns % 4 != 0) * unpacked_store),
-                      reading * (stages * alone.stage + alone.tile), memory * its_blocks / blocks);
-    };
-    // A last wave that leaves memory idle cannot make up for those that it bounds.
-    const double places = multiprocessors * Shape::resident_blocks;
-    return 1.7 + (plan.slices() > 1 ? slicing : 0) + whole_waves * wave(Shape::resident_blocks, places) +
-           wave(turns - whole_waves * Shape::resident_blocks, blocks - whole_waves * places);
+    const double slicing = plan.clustered() ? 0.7 + 3e-6 * sums : meeting + 1.7e-6 * sums;
+    return 3.1 + (plan.slices() > 1 ? slicing : 0) +
+           bound_by(unpacked * turns * (work * busy.stage + busy.tile + (size.columns % 4 != 0) * unpacked_store),
+                    unpacked * waves * (stages * alone.stage + alone.tile), bytes / 3.7e6);
   }
 };
 
 template <class Visit>
 void for_each_tile_kernel(Visit visit) {
-  visit(TileKernel<FusedShape<128, 3>>{{0.32, 0.50}, {0.99, 1.43}, 1.46, 0.14, 0.01, 2.6, 3.33});
-  visit(TileKernel<FusedShape<96, 3>>{{0.85, 1.41}, {0.28, 0.39}, 0.52, 0.04, 0.02, 2.0, 3.39});
-  visit(TileKernel<FusedShape<80, 3>>{{0.67, 1.32}, {0.65, 0.28}, 0.63, 0.04, 0.03, 3.1, 3.01});
-  visit(TileKernel<FusedShape<64, 4>>{{0.70, 0.91}, {0.01, 1.65}, 0.55, 0.05, 0.02, 3.5, 3.01});
-  visit(TileKernel<FusedShape<48, 4>>{{0.63, 0.89}, {0.01, 1.41}, 0.53, 0.05, 0.03, 3.8, 2.91});
-  visit(TileKernel<NarrowFusedShape>{{0.53, 1.18}, {0.04, 0.24}, 0.68, 0.03, 0.04, 3.4, 2.92});
-  visit(TileKernel<StreamedShape<128, 3>>{{2.61, 0.62}, {1.06, 1.23}, 0.01, 0.04, 0.02, 0.0, 4.18});
-  visit(TileKernel<StreamedShape<64, 4>>{{1.09, 0.77}, {0.43, 0.34}, 0.21, 0.03, 0.01, 0.0, 4.10});
-  visit(TileKernel<StreamedShape<32, 4>>{{0.41, 0.76}, {0.65, 0.13}, 0.42, 0.03, 0.00, 0.0, 3.40});
-  visit(TileKernel<ShallowShape<64, 64, 2, 3>>{{0.56, 0.34}, {1.17, 0.01}, 0.22, 0.07, 0.02, 0.0, 2.89});
-  visit(TileKernel<ShallowShape<128, 32, 2, 3>>{{0.77, 0.23}, {1.59, 0.25}, 0.16, 0.22, 0.00, 0.0, 3.98});
-  visit(TileKernel<ShallowShape<32, 32, 2, 8>>{{0.20, 0.10}, {1.23, 0.14}, 0.00, 0.24, 0.01, 0.0, 3.05});
-  visit(TileKernel<ExactShape<128, 32, 32, 32, 32, 1, 3, 3>>{{0.68, 0.61}, {1.12, 1.26}, 0.01, 0.18, 0.00, 1.4, 2.82});
-  visit(TileKernel<SmallExactShape>{{0.45, 0.70}, {0.78, 1.31}, 0.01, 0.10, 0.00, 3.1, 4.14});
-  visit(TileKernel<ExactShape<64, 16, 64, 32, 16, 4, 4, 2>>{{0.38, 0.41}, {0.70, 1.63}, 0.01, 0.09, 0.00, 3.8, 2.83});
-  visit(TileKernel<ExactShape<32, 8, 128, 32, 8, 8, 4, 2>>{{0.47, 0.13}, {0.64, 1.16}, 0.00, 0.02, 0.00, 3.2, 3.42});
-  visit(TileKernel<ExactShape<16, 8, 256, 16, 8, 8, 3, 2>>{{0.45, 0.22}, {0.73, 1.11}, 0.01, 0.09, 0.06, 3.5, 2.65});
-  visit(TileKernel<TinyExactShape>{{0.17, 0.30}, {0.38, 0.57}, 0.01, 0.09, 0.06, 3.1, 3.13});
-  visit(TileKernel<DotsShape<4, 4, 4, 256, 2>>{{0.22, 1.05}, {0.73, 0.01}, 0.01, 0.01, 0.01, 3.2, 2.75});
-  visit(TileKernel<DotsShape<4, 2, 4, 128, 6>>{{0.33, 0.02}, {0.35, 1.10}, 0.01, 0.00, 0.04, 4.2, 3.26});
-  visit(TileKernel<DotsShape<4, 1, 8, 128, 6>>{{0.54, 0.02}, {0.83, 0.60}, 0.02, 0.06, 0.10, 1.3, 4.55});
-  visit(TileKernel<DotsShape<4, 1, 8, 256, 3>>{{0.30, 0.68}, {0.81, 0.02}, 0.92, 0.04, 0.11, 2.7, 2.81});
-  visit(TileKernel<DotsShape<1, 1, 16, 256, 2>>{{0.34, 0.28}, {0.52, 0.03}, 0.08, 0.26, 0.05, 5.8, 11.65});
-  visit(TileKernel<DotsShape<32, 1, 16, 256, 4>>{{0.37, 1.13}, {1.56, 0.01}, 0.01, 0.02, 0.02, 4.5, 4.94});
-  visit(TileKernel<TinyShape>{{0.03, 0.03}, {0.05, 0.67}, 0.00, 0.01, 0.01, 0.0, 3.74});
-}
-
-// Small clusters, and counts that fill the device; in rising order.
-template <class Shape>
-std::array<Index, 9> slices_to_try(Index tiles, Index depth, Index device) {
-  // Slices that meet in a grid run all at once. Those of a second kernel may take two waves of workspace.
-  const Index places = device * Shape::resident_blocks, waves = Shape::settled_afterwards ? 2 : 1;
-  const Index room = Shape::sliceable ? waves * places / tiles : 1;
-  const Index cluster = tiles < 2 * places ? Shape::most_clustered_slices : 1;
-  const Index most = lesser(greater(room, cluster), depth / (2 * Shape::depth));
-  std::array<Index, 9> counts = {
-      1, 2, 3, 4, Shape::most_clustered_slices, device / 2 / tiles, device / tiles, 2 * device / tiles, room};
-  for (Index& count : counts) count = greater<Index>(lesser(count, most), 1);
-  std::sort(counts.begin(), counts.end());
-  return counts;
+  visit(TileKernel<FusedShape<96, 3>>{{1.07, 1.47}, {0.46, 0.50}, 0.49, 0.02, 7.2});
+  visit(TileKernel<FusedShape<80, 3>>{{0.78, 1.65}, {1.10, 0.29}, 0.54, 0.00, 6.9});
+  visit(TileKernel<FusedShape<64, 3>>{{0.79, 0.61}, {0.64, 1.50}, 0.19, 0.16, 6.7});
+  visit(TileKernel<FusedShape<48, 4>>{{0.70, 0.60}, {0.43, 1.51}, 0.25, 0.07, 6.9});
+  visit(TileKernel<NarrowFusedShape>{{0.55, 0.57}, {0.43, 0.97}, 0.08, 0.10, 6.4});
+  visit(TileKernel<StreamedShape<128, 3>>{{2.50, 0.80}, {0.16, 0.25}, 0.04, 0.01, 0});
+  visit(TileKernel<StreamedShape<64, 4>>{{1.24, 0.60}, {0.13, 0.63}, 0.26, 0.00, 0});
+  visit(TileKernel<StreamedShape<32, 4>>{{0.62, 0.27}, {0.47, 0.52}, 0.50, 0.02, 0});
+  visit(TileKernel<ShallowShape<64, 64, 2, 3>>{{0.70, 0.23}, {0.98, 0.32}, 0.22, 0.02, 0});
+  visit(TileKernel<ShallowShape<128, 32, 2, 3>>{{0.77, 0.22}, {1.16, 0.46}, 0.03, 0.15, 0});
+  visit(TileKernel<ShallowShape<32, 32, 2, 8>>{{0.20, 0.09}, {1.07, 0.12}, 0.00, 0.19, 0});
+  visit(TileKernel<ExactShape<64, 64, 32, 32, 32, 1, 3, 3>>{{0.69, 0.57}, {1.10, 1.22}, 0.07, 0.01, 2.8});
+  visit(TileKernel<ExactShape<128, 32, 32, 32, 32, 1, 3, 3>>{{0.81, 0.56}, {1.12, 1.06}, 0.02, 0.08, 2.8});
+  visit(TileKernel<ExactShape<32, 32, 64, 16, 32, 4, 3, 3>>{{0.51, 0.52}, {0.63, 0.75}, 0.08, 0.04, 2.8});
+  visit(TileKernel<ExactShape<64, 16, 64, 32, 16, 4, 4, 2>>{{0.52, 0.16}, {0.61, 0.98}, 0.06, 0.04, 2.8});
+  visit(TileKernel<ExactShape<32, 8, 128, 32, 8, 8, 4, 2>>{{0.43, 0.07}, {0.38, 1.37}, 0.10, 0.01, 3.1});
+  visit(TileKernel<ExactShape<16, 8, 256, 16, 8, 8, 3, 2>>{{0.53, 0.02}, {0.31, 1.63}, 0.01, 0.02, 2.9});
+  visit(TileKernel<TinyExactShape>{{0.18, 0.01}, {0.28, 0.71}, 0.02, 0.01, 2.9});
+  visit(TileKernel<DotsShape<4>>{{0.74, 0.09}, {0.14, 0.33}, 0.04, 0.01, 2.9});
+  visit(TileKernel<DotsShape<1>>{{0.36, 0.45}, {0.43, 0.04}, 0.10, 0.06, 3.3});
+  visit(TileKernel<TinyShape>{{0.03, 0.03}, {0.09, 1.13}, 0.00, 0.00, 0});
 }
 
 // Calls `visit` with the number of each kernel that may take the batch, a plan for it, and that plan's time.
@@ -129,11 +96,16 @@ void for_each_tile_plan(BatchSize size, Visit visit) {
     const bool either_way = Shape::rows > Shape::columns && Shape::columns > 32 &&
                             lesser(size.rows, size.columns) > Shape::rows / 2 && size.rows != size.columns;
     for (int other_way = 0; other_way <= int{either_way}; other_way++) {
-      const Index tiles = TileGrid<Shape>(size, other_way).tiles();
+      const Index tiles = TileGrid<Shape>(size, other_way).tiles(),
+                  most = greater<Index>(size.depth / (2 * Shape::depth), 1);
+      const Index room = Shape::sliceable ? greater<Index>(device * Shape::resident_blocks / tiles, 1) : 1;
+      std::array<Index, 6> wishes = {
+          1, Shape::most_clustered_slices, device / 2 / tiles, device / tiles, 2 * device / tiles, room};
+      std::sort(wishes.begin(), wishes.end());
       Index tried = 0;
-      for (const Index slices : slices_to_try<Shape>(tiles, size.depth, device)) {
-        if (slices <= tried) continue;
-        const TilePlan<Shape> plan(size, slices, other_way);
+      for (const Index wish : wishes) {
+        if (wish <= tried) continue;
+        const TilePlan<Shape> plan(size, lesser(lesser(wish, room), most), other_way);
         if (plan.slices() > tried) visit(number, plan, kernel.time(plan, size, device));
         tried = plan.slices();
       }
@@ -147,19 +119,19 @@ inline bool may_presplit(BatchSize size) { return may_split(size) && size.depth 
 template <class Use>
 void with_summation(BatchSize size, Use use) {
   const Index area = size.rows * size.columns;
-  if (area >= 3800 * 3800 && size.depth >= 2048) return use(hopper::QuickSummation{}, 1.02);
-  if (!needs_compensation(area, size.depth)) return use(hopper::ShortSummation{}, 0.99);
-  use(hopper::CarefulSummation{}, 1.40);
+  if (area >= 3800 * 3800 && size.depth >= 2048) return use(hopper::QuickSummation{}, 1.01);
+  if (!needs_compensation(area, size.depth)) return use(hopper::ShortSummation{}, 1.08);
+  use(hopper::CarefulSummation{}, 1.36);
 }
 
 inline double presplit_time(BatchSize size) {
   const Index tiles =
       ceil_div(size.rows, hopper::cluster_rows) * hopper::cluster_size * ceil_div(size.columns, hopper::Slab::lines);
   const double slabs = ceil_div(size.depth, hopper::Slab::depth);
-  const double splitting = 3.1e-6 * double(size.rows + size.columns) * double(size.depth + 65);
+  const double splitting = 2.9e-6 * double(size.rows + size.columns) * double(size.depth + 95);
   double tile = 0;
-  with_summation(size, [&](auto, double slab) { tile = 3.3 + 0.8 * (size.columns % 4 != 0) + slabs * slab; });
-  return size.count * (7.2 + splitting + ceil_div(tiles, multiprocessors()) * tile);
+  with_summation(size, [&](auto, double slab) { tile = 3 + slabs * slab; });
+  return size.count * (8.2 + splitting + ceil_div(tiles, multiprocessors()) * tile);
 }
 
 template <class Use>
@@ -184,21 +156,15 @@ inline TensorChoice choose_tensor_plan(BatchSize size) {
   return best;
 }
 
-// The model takes as long as a small product does, so its answers are kept.
-inline TensorChoice remembered_choice(BatchSize size) {
-  constexpr std::size_t most_kept = 1024;
-  thread_local std::map<std::tuple<Index, Index, Index, Index, bool, bool, int>, TensorChoice> answers;
-  const std::tuple asked{size.rows,          size.columns,       size.depth,      size.count,
-                         size.a_along_depth, size.b_along_depth, current_device()};
-  if (const auto found = answers.find(asked); found != answers.end()) return found->second;
-  if (answers.size() == most_kept) answers.clear();
-  return answers[asked] = choose_tensor_plan(size);
-}
-
 // Calls `use` with the plan that the model finds fastest.
 template <class Use>
 void with_tensor_plan(BatchSize size, Use use) {
-  const TensorChoice choice = remembered_choice(size);
+  // The model takes as long as a small product does.
+  thread_local std::tuple<Index, Index, Index, Index, int> last_asked;
+  thread_local TensorChoice choice;
+  const std::tuple asked{size.rows, size.columns, size.depth, size.count, current_device()};
+  if (asked != last_asked) choice = choose_tensor_plan(size);
+  last_asked = asked;
   if (choice.kernel == TensorChoice::presplit) return with_presplit_plan(size, use);
   int number = 0;
   for_each_tile_kernel([&](auto kernel) {

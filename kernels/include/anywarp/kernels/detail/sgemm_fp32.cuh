@@ -79,7 +79,7 @@ template <class Shape>
 class Fp32Plan {
  public:
   explicit Fp32Plan(BatchSize size) {
-    const Index rows = size.rows, columns = size.columns, depth = size.depth, count = size.count;
+    const auto [rows, columns, depth, count] = size;
     // Time is counted in what a round of blocks takes for one of depth.
     constexpr Index slice_cost = 48, summing_cost = 40;
     const Index tiles = ceil_div(rows, Shape::rows) * ceil_div(columns, Shape::columns);

@@ -132,7 +132,8 @@ class TileSums {
 
  private:
   __device__ __forceinline__ static unsigned operand(unsigned lines, unsigned half, int depth) {
-    return descriptor_address(lines) + (half + 2 * depth) / 16;
+    constexpr unsigned address_bits = 0x3fff;  // Drops the block's rank in the cluster.
+    return (lines >> 4 & address_bits) + (half + 2 * depth) / 16;
   }
 
   __device__ __forceinline__ void start_run(unsigned a, unsigned b, int first, bool goes_on) {

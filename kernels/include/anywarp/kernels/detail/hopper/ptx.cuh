@@ -24,6 +24,22 @@ __device__ __forceinline__ void bulk_copy(unsigned target, const void* source, u
                : "memory");
 }
 
+// Half precision, two to a word
+
+__device__ __forceinline__ unsigned round_to_halves(float first, float second) {
+  unsigned halves;
+  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(halves) : "f"(second), "f"(first));
+  return halves;
+}
+
+__device__ __forceinline__ float2 widen_halves(unsigned halves) {
+  float2 values;
+  asm("{ .reg .b16 first, second; mov.b32 {first, second}, %2; cvt.f32.f16 %0, first; cvt.f32.f16 %1, second; }"
+      : "=f"(values.x), "=f"(values.y)
+      : "r"(halves));
+  return values;
+}
+
 // Clusters
 
 __device__ __forceinline__ unsigned address_in_block(unsigned address, unsigned rank) {

@@ -59,8 +59,7 @@ struct StripShape {
   static constexpr int slabs_per_block = threads_per_line * groups_per_thread / Slab::groups;
   static constexpr int max_cluster_size = 8, stretch_slabs = max_cluster_size * slabs_per_block;
 };
-using Strip = StripShape<7, 3>;  // An eighth group would spill registers.
-using LongStrip = StripShape<8, 2>;
+using Strip = StripShape<8, 3>;
 using ShortStrip = StripShape<2, 6>;  // Short lines leave room for more blocks.
 
 #if ANYWARP_KERNELS_HOPPER
@@ -259,7 +258,7 @@ class StripSplitter {
 // A row of the grid is a cluster. The first rows take the strips of a, unless it is split already, and
 // the others those of b.
 template <class Shape, bool Long>
-__global__ void __launch_bounds__(Shape::threads, has_tensor_cores ? Shape::resident_blocks : 2)
+__global__ void __launch_bounds__(Shape::threads, Long || !has_tensor_cores ? 2 : Shape::resident_blocks)
     split_kernel(SplitProduct work, bool with_a) {
 #if ANYWARP_KERNELS_HOPPER
   cluster_arrive_relaxed();  // A block's shared memory may be written only once it is known to have started.
@@ -286,7 +285,7 @@ inline void launch_split(const SplitProduct& work, bool with_a, cudaStream_t str
   if (work.slabs <= (few_strips ? ShortStrip::stretch_slabs : ShortStrip::slabs_per_block))
     return launch_split_in<ShortStrip, false>(work, with_a, stream);
   if (work.slabs <= Strip::stretch_slabs) return launch_split_in<Strip, false>(work, with_a, stream);
-  launch_split_in<LongStrip, true>(work, with_a, stream);
+  launch_split_in<Strip, true>(work, with_a, stream);
 }
 
 }  // namespace anywarp::kernels::detail::hopper

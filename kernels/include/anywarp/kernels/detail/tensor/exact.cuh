@@ -37,9 +37,6 @@ struct ExactShape : SliceableShape {
   static auto kernel() { return exact_kernel<ExactShape>; }
 };
 
-using SmallExactShape = ExactShape<32, 32, 64, 16, 32, 4, 3, 3>;
-using TinyExactShape = ExactShape<16, 16, 64, 16, 16, 4, 4, 4>;
-
 // One warp's sums for one tile.
 template <class Shape>
 class ExactSums {
@@ -120,9 +117,8 @@ class ExactSums {
   double sums_[down][across][4] = {};
 };
 
-template <class Shape, class Barrier>
-__device__ __forceinline__ ExactSums<Shape> sum_exactly(const Product& tile, Stage<Shape>* places,
-                                                        Barrier await_others) {
+template <class Shape>
+__device__ __forceinline__ ExactSums<Shape> sum_exactly(const Product& tile, Stage<Shape>* places) {
   const int depth = int(tile.depth());
   StageRing<Shape> stages(tile, places);
   ExactSums<Shape> sums(tile);
@@ -130,19 +126,19 @@ __device__ __forceinline__ ExactSums<Shape> sum_exactly(const Product& tile, Sta
   for (int stage = 1 - Shape::stages; stage * Shape::depth < depth; stage++) {
     if (stage >= 0) {
       await_copies<Shape::stages - 2>();
-      await_others();
+      __syncthreads();
     }
     stages.fetch_next();
     if (stage >= 0) sums.add(stages[stage], depth - stage * Shape::depth);
   }
-  await_others();
+  __syncthreads();
   return sums;
 }
 
 // Leaves the tile's sums in storage.sums.
 template <class Shape>
 __device__ __forceinline__ void multiply_exactly(const Product& tile, typename Shape::Storage& storage) {
-  const ExactSums<Shape> sums = sum_exactly(tile, storage.stages, [] { __syncthreads(); });
+  const ExactSums<Shape> sums = sum_exactly(tile, storage.stages);
   sums.for_each_pair([&](int row, int column, double first, double second) {
     storage.sums.at(tile, sums.layer(), row, column) = first;
     storage.sums.at(tile, sums.layer(), row, column + 1) = second;

@@ -55,34 +55,9 @@ __device__ __forceinline__ void barrier_arrive_after_copies(unsigned barrier) {
 }
 
 // Unlike __syncthreads(), this barrier may be for some of the warps, and may be reached from different places.
-template <int Threads>
-__device__ __forceinline__ void await_threads(int name) {
-  asm volatile("barrier.sync %0, %1;" ::"r"(name), "n"(Threads) : "memory");
-}
-
-// Counts towards that barrier without waiting at it.
-template <int Threads>
-__device__ __forceinline__ void signal_threads(int name) {
-  asm volatile("barrier.arrive %0, %1;" ::"r"(name), "n"(Threads) : "memory");
-}
-
-// Four matrices of 8 rows by 4 words. Lane 8i + g gives the address of row g of matrix i, and lane 4g + t has word t of
-// that row in each.
-
-__device__ __forceinline__ void load_matrices(float* words, const void* row) {
-  unsigned bits[4];
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(bits[0]), "=r"(bits[1]), "=r"(bits[2]), "=r"(bits[3])
-               : "r"(shared_address(row))
-               : "memory");
-#pragma unroll
-  for (int i = 0; i < 4; i++) words[i] = __uint_as_float(bits[i]);
-}
-
-__device__ __forceinline__ void store_matrices(void* row, const unsigned (&words)[4]) {
-  asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(shared_address(row)),
-               "r"(words[0]), "r"(words[1]), "r"(words[2]), "r"(words[3])
-               : "memory");
+template <int Name, int Threads>
+__device__ __forceinline__ void await_threads() {
+  asm volatile("barrier.sync %0, %1;" ::"n"(Name), "n"(Threads) : "memory");
 }
 
 // Products
@@ -96,18 +71,10 @@ __device__ __forceinline__ void mma_fp64(double (&sums)[4], const double (&a)[4]
       : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
 }
 
-__device__ __forceinline__ unsigned round_to_halves(float first, float second) {
-  unsigned halves;
-  asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(halves) : "f"(second), "f"(first));
-  return halves;
-}
-
-__device__ __forceinline__ float2 widen_halves(unsigned halves) {
-  float2 values;
-  asm("{ .reg .b16 first, second; mov.b32 {first, second}, %2; cvt.f32.f16 %0, first; cvt.f32.f16 %1, second; }"
-      : "=f"(values.x), "=f"(values.y)
-      : "r"(halves));
-  return values;
+__device__ __forceinline__ unsigned round_to_bfloats(float first, float second) {
+  unsigned bfloats;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(bfloats) : "f"(second), "f"(first));
+  return bfloats;
 }
 
 // Orders this thread's accesses to shared memory with those of the tensor cores and the copy engine.
@@ -123,9 +90,6 @@ __device__ __forceinline__ void wgmma_wait(float (&sums)[Count]) {
   asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(Pending) : "memory");
   pin(sums);
 }
-
-// In units of 16 bytes, and without the block's rank in its cluster.
-__device__ __forceinline__ unsigned descriptor_address(unsigned address) { return address >> 4 & 0x3fff; }
 
 #define ANYWARP_SUMS_4(i) "+f"(sums[i]), "+f"(sums[(i) + 1]), "+f"(sums[(i) + 2]), "+f"(sums[(i) + 3])
 #define ANYWARP_SUMS_8 ANYWARP_SUMS_4(0), ANYWARP_SUMS_4(4)
@@ -143,34 +107,33 @@ __device__ __forceinline__ unsigned descriptor_address(unsigned address) { retur
 #define ANYWARP_PLACES_64 \
   ANYWARP_PLACES_48 ", %48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
 
-// sums (64 x Columns, over a warpgroup) = a (64 x 16) * b (16 x Columns) in half precision, plus the old sums if
+// sums (64 x Columns, over a warpgroup) = a (64 x 16) * b (16 x Columns) in bfloat16, plus the old sums if
 // `accumulate`. A warp holds 16 rows of the sums, as mma_fp64 does for each 8 columns. `b` is an address in units of 16
 // bytes, and unit i * Columns + j from there is depths 8i to 8i + 7 of column j.
 template <int Columns>
-__device__ __forceinline__ void wgmma_halves(float (&sums)[Columns / 2], const unsigned (&a)[4], unsigned b,
-                                             bool accumulate) {
+__device__ __forceinline__ void wgmma_bfloats(float (&sums)[Columns / 2], const unsigned (&a)[4], unsigned b,
+                                              bool accumulate) {
   constexpr std::uint64_t eight_columns_apart = 8ULL << 32;
   constexpr unsigned eight_depths_apart = Columns << 16;
   const std::uint64_t descriptor = eight_columns_apart | (b + eight_depths_apart);
-#define ANYWARP_WGMMA(columns, count, a_and_b, flag)                                                   \
-  if constexpr (Columns == (columns))                                                                  \
-  asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, " flag                                \
-               ", 0;\n"                                                                                \
-               "wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.f16.f16 {" ANYWARP_PLACES_##count \
-               "}, " a_and_b ", accumulate, 1, 1, 0; }"                                                \
-               : ANYWARP_SUMS_##count                                                                  \
+#define ANYWARP_WGMMA(columns, count, a_and_b, flag)                                                     \
+  if constexpr (Columns == (columns))                                                                    \
+  asm volatile("{ .reg .pred accumulate; setp.ne.b32 accumulate, " flag                                  \
+               ", 0;\n"                                                                                  \
+               "wgmma.mma_async.sync.aligned.m64n" #columns "k16.f32.bf16.bf16 {" ANYWARP_PLACES_##count \
+               "}, " a_and_b ", accumulate, 1, 1, 0; }"                                                  \
+               : ANYWARP_SUMS_##count                                                                    \
                : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(descriptor), "r"(int{accumulate}))
-  static_assert(Columns % 16 == 0 && Columns >= 32 && Columns <= 128 && Columns != 112);
+  static_assert(Columns % 16 == 0 && Columns >= 32 && Columns <= 96);
   ANYWARP_WGMMA(32, 16, "{%16, %17, %18, %19}, %20", "%21");
   ANYWARP_WGMMA(48, 24, "{%24, %25, %26, %27}, %28", "%29");
   ANYWARP_WGMMA(64, 32, "{%32, %33, %34, %35}, %36", "%37");
   ANYWARP_WGMMA(80, 40, "{%40, %41, %42, %43}, %44", "%45");
   ANYWARP_WGMMA(96, 48, "{%48, %49, %50, %51}, %52", "%53");
-  ANYWARP_WGMMA(128, 64, "{%64, %65, %66, %67}, %68", "%69");
 #undef ANYWARP_WGMMA
 }
 
-// The same, 128 columns wide, with both operands in shared memory. `a` and `b` are the addresses,
+// The same in half precision and 128 columns wide, with both operands in shared memory. `a` and `b` are the addresses,
 // in units of 16 bytes, of the first depth in their first lines.
 // A line has 128 bytes, and its groups of 16 are swizzled by its number.
 template <int Count>

@@ -7,10 +7,9 @@
 
 namespace anywarp::kernels::detail {
 
-// Items take turns in some slots, which this guards. Each thread that writes or reads them walks the slots with a
-// cursor of its own.
-template <int Slots>
-class Turnstile {
+// Items take turns in the slots. Each thread that writes or reads them walks the queue with a cursor of its own.
+template <class Item, int Slots>
+class Queue {
  public:
   __device__ __forceinline__ void initialise(int writing_warps, int reading_warps) {
     for (Barriers& slot : barriers_) {
@@ -19,14 +18,13 @@ class Turnstile {
     }
   }
 
-  template <class Item>
   class Cursor {
    public:
-    __device__ __forceinline__ Cursor(Turnstile& turnstile, Item* items) : turnstile_(turnstile), items_(items) {}
+    __device__ __forceinline__ explicit Cursor(Queue& queue) : queue_(queue) {}
 
     __device__ __forceinline__ Item& claim() const {
       barrier_wait(shared_address(&barriers().empty), lap_ ^ 1);  // Passes at once on the first lap.
-      return item();
+      return queue_.items_[slot_];
     }
     __device__ __forceinline__ void publish() { leave(barriers().full); }
     __device__ __forceinline__ void publish_after_copies() {
@@ -36,19 +34,17 @@ class Turnstile {
 
     __device__ __forceinline__ const Item& await() const {
       barrier_wait(shared_address(&barriers().full), lap_);
-      return item();
+      return queue_.items_[slot_];
     }
     __device__ __forceinline__ void release() { leave(barriers().empty); }
 
    private:
-    __device__ __forceinline__ auto& barriers() const { return turnstile_.barriers_[slot_]; }
+    __device__ __forceinline__ auto& barriers() const { return queue_.barriers_[slot_]; }
 
     __device__ __forceinline__ void leave(std::uint64_t& barrier) {
       barrier_arrive(shared_address(&barrier));
       advance();
     }
-
-    __device__ __forceinline__ Item& item() const { return items_[slot_]; }
 
     __device__ __forceinline__ void advance() {
       if constexpr (Slots == 2) {
@@ -60,27 +56,22 @@ class Turnstile {
       }
     }
 
-    Turnstile& turnstile_;
-    Item* items_;
+    Queue& queue_;
     unsigned slot_ = 0, lap_ = 0;
   };
+
+  __device__ __forceinline__ Cursor cursor() { return Cursor(*this); }
+
+  // For other uses, once the queue is done with.
+  __device__ __forceinline__ Item* slots() { return items_; }
 
  private:
   struct Barriers {
     std::uint64_t full, empty;
   };
 
+  Item items_[Slots];
   Barriers barriers_[Slots];
-};
-
-template <class Item, int Slots>
-struct Queue {
-  using Cursor = typename Turnstile<Slots>::template Cursor<Item>;
-
-  Item items[Slots];
-  Turnstile<Slots> turnstile;
-
-  __device__ __forceinline__ Cursor cursor() { return {turnstile, items}; }
 };
 
 // Copies of single values pass through the L1 cache, which is what shared memory leaves, so few stages are best.
@@ -93,6 +84,27 @@ struct PipelineShape : DefaultShape {
   static_assert(StageCount >= Exact::stages);
   using Stages = Queue<Stage<Exact>, StageCount>;
 };
+
+// The copying warpgroup's part.
+template <class Shape>
+__device__ __forceinline__ void copy_stages(Turns<Shape> turns, typename Shape::Stages::Cursor stages) {
+#pragma unroll 1
+  for (int turn = 0; turn < turns.count(); turn++) {
+    const Product tile = turns.take();
+    OperandFetcher<Shape::rows, Shape::depth, warpgroup_size> a(tile.a);
+    OperandFetcher<Shape::columns, Shape::depth, warpgroup_size> b(tile.b);
+    await_earlier_kernel();
+#pragma unroll 1
+    for (int left = turns.depth(); left > 0; left -= Shape::depth) {
+      auto& stage = stages.claim();
+      a.fetch_next(stage.a, left);
+      b.fetch_next(stage.b, left);
+      stages.publish_after_copies();
+    }
+  }
+  commit_copies();
+  await_copies<0>();
+}
 
 // A tile's sums on their way from the warps that multiply to the warpgroup that stores. They are in c's layout.
 template <int Rows, int Columns>
@@ -120,23 +132,6 @@ class alignas(16) FinishedTile {
     }
   }
 
-  // Calls `visit` with each of the thread's sums, and what was put in its place before.
-  template <class ForEachPair, class Visit>
-  __device__ __forceinline__ void revisit(bool by_rows, ForEachPair for_each_pair, Visit visit) const {
-    if (by_rows) {
-      for_each_pair([&](int row, int column, float& first, float& second) {
-        const Pack<float, 2> pair = load_pack<2>(&sums_[row * row_pitch + column]);
-        visit(first, pair.at[0]);
-        visit(second, pair.at[1]);
-      });
-    } else {
-      for_each_pair([&](int row, int column, float& first, float& second) {
-        visit(first, sums_[column * column_pitch + row]);
-        visit(second, sums_[(column + 1) * column_pitch + row]);
-      });
-    }
-  }
-
   // Warps share out the work, and `thread` counts from their first. `stored` is the tile in stored order.
   template <int Warps>
   __device__ __forceinline__ void store(int thread, bool by_rows, const Product& stored) const {
@@ -155,7 +150,7 @@ class alignas(16) FinishedTile {
   template <int Warps, int Access, bool Plain>
   __device__ __forceinline__ void store_by(int thread, const Product& stored, int pitch) const {
     constexpr int sector = 8, lanes = warp_size / Access, abreast = Warps * Access;
-    constexpr int spacing = greater(abreast, sector), together = Access == 4 ? (Plain && Warps < 4 ? 2 : 1) : 4;
+    constexpr int spacing = greater(abreast, sector), together = Access == 4 ? 1 : 4;
     constexpr int parts = greater(Rows, Columns) / warp_size + 1;
     const int rows = int(stored.c.rows);
     const Index between = spacing * stored.c.row_stride;

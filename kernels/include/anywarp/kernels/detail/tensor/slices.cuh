@@ -15,23 +15,34 @@ namespace anywarp::kernels::detail {
 template <int Threads>
 using Subtotals = Pack<double, 4>[Threads];
 
-// The workspace has `area` sums for each block.
+// Sums of squares over the results that a thread added up.
+struct SliceEnergies {
+  float slices = 0, totals = 0, results = 0;
+};
+
+// The workspace has `area` sums for each block, and after those a word for each.
 template <class Shape>
 class GridSlices {
  public:
-  static constexpr int area =
-      greater(Shape::rows * round_up(Shape::columns, 4), round_up(Shape::rows, 4) * Shape::columns);
+  static constexpr int area = greater(Shape::rows * Shape::columns, 4);
 
   __device__ __forceinline__ GridSlices(const TiledBatch<Shape>& work, const Product& tile)
       : work_(work), tile_(tile) {}
 
   // Where this block leaves its slice: in stored order, with rows padded to whole packs of four.
-  __device__ __forceinline__ double* mine() const { return sums_of(work_.slice_index()); }
+  template <class T>
+  __device__ __forceinline__ Matrix<T> mine() const {
+    const Matrix<float> c = in_stored_order(tile_).c;
+    const int pitch = (int(c.columns) + 3) / 4 * 4;
+    return {sums_of<T>(work_.slice_index()), c.rows, pitch, pitch, 1};
+  }
 
   // A block adds up its share of the tile, and a thread a pack of four results. Where that leaves threads idle, several
   // "ways" share out the slices. Their subtotals meet at the start of shared memory.
-  __device__ __forceinline__ void add() const {
-    constexpr int together = 4, most_ways = 32, threads = Shape::threads;
+  template <class T>
+  __device__ __forceinline__ SliceEnergies add(bool store) const {
+    constexpr int together = 32 / sizeof(T), most_ways = 32, threads = Shape::threads;
+    constexpr double factor = std::is_same_v<T, float> ? 1.0 + truncation_allowance : 1;  // Split sums are floats.
     auto& subtotals = shared_storage<Subtotals<threads>>();
     static_assert(sizeof subtotals <= sizeof(typename Shape::Storage));
     const int slices = work_.slices;
@@ -40,20 +51,25 @@ class GridSlices {
     const unsigned share = (packs + slices - 1) / slices, abreast = lesser<unsigned>(share, threads);
     const unsigned ways = lesser<unsigned>(threads / abreast, lesser(slices, most_ways)), way = threadIdx.x / abreast;
     const unsigned end = lesser((work_.slice_index() + 1) * share, packs);
+    SliceEnergies energies;
 #pragma unroll 1
     for (unsigned first = work_.slice_index() * share; first < end; first += abreast) {
       const unsigned pack = first + threadIdx.x - way * abreast;
-      const double* source = sums_of(way) + 4 * pack;
+      const T* source = sums_of<T>(way) + 4 * pack;
       Pack<double, 4> subtotal{};
 #pragma unroll 1
       for (int left = way < ways && pack < end ? slices - way : 0; left > 0; left -= together * ways) {
-        Pack<double, 4> sums[together] = {};
+        Pack<T, 4> sums[together] = {};
 #pragma unroll
         for (int i = 0; i < together; i++, source += ways * area) {
           if (int(i * ways) < left) sums[i] = load_pack<4>(source);
         }
 #pragma unroll
-        for (int i = 0; i < 4 * together; i++) subtotal.at[i % 4] += sums[i / 4].at[i % 4];
+        for (int i = 0; i < 4 * together; i++) {
+          const T sum = sums[i / 4].at[i % 4];
+          subtotal.at[i % 4] += sum;
+          energies.slices += float(sum * sum);
+        }
       }
       subtotals[threadIdx.x] = subtotal;
       __syncthreads();
@@ -64,16 +80,32 @@ class GridSlices {
         for (unsigned from = 0; from < ways; from++) total += subtotals[from * abreast + i / 4].at[i % 4];
         const unsigned row = (first + i / 4) / row_packs, column = 4 * (first - row * row_packs) + i;
         if (column >= unsigned(stored.c.columns)) continue;
+        const auto result = float(total * factor);
         float& target = stored.c.data[row * stored.c.row_stride + column];
-        target = stored.blend(float(total), target);
+        if (store) target = stored.blend(result, target);
+        energies.results++;
+        energies.totals += result * result;
       }
       __syncthreads();
     }
+    return energies;
+  }
+
+  // Waits for every block of the grid, and tells whether any of them said yes.
+  __device__ __forceinline__ bool any_block(bool yes) const {
+    const unsigned blocks = gridDim.x;
+    int* votes = reinterpret_cast<int*>(work_.workspace + blocks * area);
+    if (threadIdx.x == 0) votes[blockIdx.x] = yes;
+    cooperative_groups::this_grid().sync();
+    int any = 0;
+    for (unsigned block = threadIdx.x; block < blocks; block += Shape::threads) any |= votes[block];
+    return __syncthreads_or(any) != 0;
   }
 
  private:
-  __device__ __forceinline__ double* sums_of(int slice) const {
-    return work_.workspace + (work_.tile_index() * work_.slices + slice) * area;
+  template <class T>
+  __device__ __forceinline__ T* sums_of(int slice) const {
+    return reinterpret_cast<T*>(work_.workspace) + (work_.tile_index() * work_.slices + slice) * area;
   }
 
   const TiledBatch<Shape>& work_;
@@ -110,9 +142,9 @@ __device__ __forceinline__ void finish_tile(const TiledBatch<Shape>& work, const
   if (work.slices == 1) return sums.store(tile);
   if (work.workspace == nullptr) return add_in_cluster(work, tile, sums);
   const GridSlices<Shape> slices(work, tile);
-  sums.store_slice(tile, slices.mine());
+  sums.store_slice(tile, slices.template mine<double>().data);
   cooperative_groups::this_grid().sync();
-  slices.add();
+  slices.template add<double>(true);
 }
 
 }  // namespace anywarp::kernels::detail

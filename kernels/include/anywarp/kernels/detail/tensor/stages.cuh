@@ -26,19 +26,12 @@ struct alignas(16) OperandStage {
 };
 
 // In memory a stage is a number of contiguous stretches: its lines, or its depths. The threads stand abreast over a
-// power of two of a stretch's values. If they copy single values, only a warp does, or `AbreastInLine` of them: the
-// fewer they are, the more copies share an address register.
-template <int Lines, int Depth, int Threads, bool Reread = false, int AbreastInLine = warp_size>
+// power of two of a stretch's values.
+template <int Lines, int Depth, int Threads, bool Reread = false>
 class OperandFetcher {
   using Stage = OperandStage<Lines, Depth>;
 
-  __host__ __device__ static constexpr int abreast(bool along_depth, bool packed) {
-    const int length = along_depth ? Depth : Lines;
-    return lesser(length & -length, packed ? length : along_depth ? AbreastInLine : warp_size);
-  }
-  __host__ __device__ static constexpr int pitch(bool along_depth) {
-    return along_depth ? Stage::line_pitch : Stage::depth_pitch;
-  }
+  __host__ __device__ static constexpr int abreast(int length) { return length & -length; }
 
  public:
   __device__ __forceinline__ explicit OperandFetcher(Matrix<const float> operand)
@@ -46,52 +39,47 @@ class OperandFetcher {
     stride_ = !along_depth_ ? operand.column_stride : lines_ > 1 ? operand.row_stride : 0;
     packed_ = holds_packs<4>(operand.data, stride_) && (along_depth_ ? int(operand.columns) : lines_) % 4 == 0;
     const unsigned first = threadIdx.x % Threads * (packed_ ? 4 : 1);
-    const auto stand = [&](unsigned part) { stretch_ = first / part, start_ = first % part; };
-    if (along_depth_) {
-      packed_ ? stand(abreast(true, true)) : stand(abreast(true, false));
-    } else {
-      packed_ ? stand(abreast(false, true)) : stand(abreast(false, false));
-    }
+    stretch_ = along_depth_ ? first / Depth : first / abreast(Lines);
+    start_ = along_depth_ ? first % Depth : first % abreast(Lines);
     next_ = operand.data + stretch_ * stride_ + start_;
   }
 
   // `left` is the depth from this stage on.
   __device__ __forceinline__ void fetch_next(Stage& stage, int left) {
     if (along_depth_) {
-      copy<true>(stage, lines_ - stretch_, left - start_);
+      copy<Lines, Depth, Stage::line_pitch>(stage, lines_ - stretch_, left - start_);
       next_ += Depth;
     } else {
-      copy<false>(stage, left - stretch_, lines_ - start_);
+      copy<Depth, Lines, Stage::depth_pitch>(stage, left - stretch_, lines_ - start_);
       next_ += Depth * stride_;
     }
   }
 
  private:
-  template <bool AlongDepth>
+  template <int Stretches, int Length, int Pitch>
   __device__ __forceinline__ void copy(Stage& stage, int stretches_left, int values_left) const {
-    float* target = &stage.values[stretch_ * pitch(AlongDepth) + start_];
+    float* target = &stage.values[stretch_ * Pitch + start_];
     if (packed_) {
-      copy_by<4, AlongDepth>(target, stretches_left, values_left);
+      copy_by<4, Stretches, Length, Pitch>(target, stretches_left, values_left);
     } else {
-      copy_by<1, AlongDepth>(target, stretches_left, values_left);
+      copy_by<1, Stretches, Length, Pitch>(target, stretches_left, values_left);
     }
   }
 
-  template <int Access, bool AlongDepth>
+  template <int Access, int Stretches, int Length, int Pitch>
   __device__ __forceinline__ void copy_by(float* target, int stretches_left, int values_left) const {
-    constexpr int stretches = AlongDepth ? Lines : Depth, length = AlongDepth ? Depth : Lines;
-    constexpr int part = abreast(AlongDepth, Access == 4), spacing = Threads * Access / part;
+    constexpr int part = abreast(Length), spacing = Threads * Access / part;
     static_assert(Threads % part == 0);
-    int present[length / part];
+    int present[Length / part];
 #pragma unroll
-    for (int j = 0; j < length; j += part) present[j / part] = j < values_left ? stretches_left : 0;
+    for (int j = 0; j < Length; j += part) present[j / part] = j < values_left ? stretches_left : 0;
     const float* source = next_;
 #pragma unroll
-    for (int i = 0; i < stretches; i += spacing) {
-      if (i + spacing > stretches && i + stretch_ >= stretches) return;
+    for (int i = 0; i < Stretches; i += spacing) {
+      if (i + spacing > Stretches && i + stretch_ >= Stretches) return;
 #pragma unroll
-      for (int j = 0; j < length; j += part) {
-        copy_async_or_zero<Access, Reread>(i < present[j / part], target + i * pitch(AlongDepth) + j, source + j);
+      for (int j = 0; j < Length; j += part) {
+        copy_async_or_zero<Access, Reread>(i < present[j / part], target + i * Pitch + j, source + j);
       }
       source = advanced(source, spacing * stride_);
     }

@@ -6,34 +6,13 @@
 
 namespace anywarp::kernels::detail {
 
-// The copying warpgroup's part.
-template <class Shape>
-__device__ __forceinline__ void copy_stages(Turns<Shape> turns, typename Shape::Stages::Cursor stages) {
-#pragma unroll 1
-  for (int turn = 0; turn < turns.count(); turn++) {
-    const Product tile = turns.take();
-    OperandFetcher<Shape::rows, Shape::depth, warpgroup_size> a(tile.a);
-    OperandFetcher<Shape::columns, Shape::depth, warpgroup_size> b(tile.b);
-    await_earlier_kernel();
-#pragma unroll 1
-    for (int left = turns.depth(); left > 0; left -= Shape::depth) {
-      auto& stage = stages.claim();
-      a.fetch_next(stage.a, left);
-      b.fetch_next(stage.b, left);
-      stages.publish_after_copies();
-    }
-  }
-  commit_copies();
-  await_copies<0>();
-}
-
 template <class Shape>
 __global__ void __launch_bounds__(Shape::launched_threads, 1) streamed_kernel(TiledBatch<Shape> work) {
   if constexpr (has_tensor_cores) {
     auto& [stages, finished] = held_shared_storage<typename Shape::Storage>();
     if (threadIdx.x == 0) {
-      stages.turnstile.initialise(warpgroup_warps, Shape::warps);
-      finished.turnstile.initialise(Shape::warps, warpgroup_warps);
+      stages.initialise(warpgroup_warps, Shape::warps);
+      finished.initialise(Shape::warps, warpgroup_warps);
     }
     __syncthreads();
     admit_next_kernel();

@@ -1,7 +1,7 @@
 // Launches any of the kernels that take a TiledBatch. Its Shape tells
 //   - kernel(), the size of its blocks and their Storage in shared memory;
 //   - blocks(tiles): how many it takes for so many whole tiles;
-//   - whether it is sliceable, and then up to how many slices are a cluster, or that a second kernel settles them.
+//   - whether it is sliceable, and up to how many slices are a cluster.
 #pragma once
 
 #include "../../workspace.cuh"
@@ -25,32 +25,10 @@ class TilePlan {
 
   std::size_t workspace_bytes() const {
     if (slices_ == 1 || clustered()) return 0;
-    if (Shape::settled_afterwards) return grid_.tiles() * slices_ * Shape::rows * Shape::columns * sizeof(float);
-    return grid_.tiles() * slices_ * GridSlices<Shape>::area * sizeof(double);
+    return grid_.tiles() * slices_ * (GridSlices<Shape>::area * sizeof(double) + sizeof(int));
   }
 
   void run(const Batch& batch, cudaStream_t stream) const {
-    const Index tiles = grid_.down * grid_.across * batch.count;
-    const auto blocks = unsigned(slices_ > 1 ? tiles * slices_ : Shape::blocks(tiles));
-    const Launch launch{"sgemm",
-                        blocks,
-                        Shape::launched_threads,
-                        stream,
-                        sizeof(typename Shape::Storage),
-                        clustered() ? unsigned(slices_) : 0};
-    if (workspace_bytes() == 0) return launch.early(true, Shape::kernel(), share_out(batch, blocks, nullptr, 0));
-    const Workspace workspace("sgemm", workspace_bytes(), stream);
-    if constexpr (Shape::settled_afterwards) {
-      Shape::run_in_slices(batch, slices_, workspace.at<float>(), stream, [&](const Batch& planes, Index stride) {
-        launch.early(true, Shape::kernel(), share_out(planes, blocks, nullptr, stride));
-      });
-    } else if (!launch.cooperatively(Shape::kernel(), share_out(batch, blocks, workspace.at<double>(), 0))) {
-      TilePlan(size_of(batch), 1).run(batch, stream);
-    }
-  }
-
- private:
-  TiledBatch<Shape> share_out(const Batch& batch, unsigned blocks, double* workspace, Index slice_stride) const {
     TiledBatch<Shape> work{grid_.turned ? batch.transposed() : batch,
                            int(grid_.down),
                            int(grid_.across),
@@ -59,12 +37,23 @@ class TilePlan {
                            int(stages_ / slices_),
                            int(slices_ - stages_ % slices_),
                            {},
-                           workspace,
-                           slice_stride};
+                           nullptr};
+    const Index tiles = grid_.down * grid_.across * batch.count;
+    const auto blocks = unsigned(slices_ > 1 ? tiles * slices_ : Shape::blocks(tiles));
     work.stride = work.place_of(blocks);
-    return work;
+    const Launch launch{"sgemm",
+                        blocks,
+                        Shape::launched_threads,
+                        stream,
+                        sizeof(typename Shape::Storage),
+                        clustered() ? unsigned(slices_) : 0};
+    if (workspace_bytes() == 0) return launch.early(true, Shape::kernel(), work);
+    const Workspace workspace("sgemm", workspace_bytes(), stream);
+    work.workspace = workspace.at<double>();
+    if (!launch.cooperatively(Shape::kernel(), work)) TilePlan(size_of(batch), 1).run(batch, stream);
   }
 
+ private:
   TileGrid<Shape> grid_;
   bool other_way_;
   Index stages_, slices_;
@@ -72,9 +61,10 @@ class TilePlan {
 
 // What a Shape tells unless it knows better.
 struct DefaultShape {
-  static constexpr bool sliceable = false, settled_afterwards = false;
+  static constexpr bool sliceable = false;
   static constexpr int most_clustered_slices = 0;
 
+  static bool compensates(BatchSize /*size*/, Index /*slices*/) { return false; }
   static Index blocks(Index tiles) { return tiles; }
 };
 

@@ -37,7 +37,6 @@ struct TiledBatch {
   int slices, least_stages, short_slices;  // The slices after the short ones have a stage more.
   TilePlace stride;                        // From one of a block's tiles to its next.
   double* workspace;                       // Where slices meet, unless they do in a cluster.
-  Index slice_stride;                      // From one slice's c to the next, where each has its own.
 
   // Tiles are numbered through the whole batch.
   __device__ __forceinline__ unsigned tiles() const { return down * across * unsigned(batch.count); }
@@ -75,9 +74,7 @@ class Turns {
       : work_(work),
         count_(Shape::sliceable && work.slices > 1 ? 1 : (work.tiles() - blockIdx.x - 1) / gridDim.x + 1),
         first_(Shape::sliceable ? work.slice_of(work.batch.first) : work.batch.first),
-        at_(work.place_of(Shape::sliceable ? work.tile_index() : blockIdx.x)) {
-    if (Shape::sliceable) first_.c.data += work.slice_index() * work.slice_stride;
-  }
+        at_(work.place_of(Shape::sliceable ? work.tile_index() : blockIdx.x)) {}
 
   __device__ __forceinline__ int count() const { return count_; }
   __device__ __forceinline__ bool ended() const { return at_.product >= int(work_.batch.count); }

@@ -69,10 +69,8 @@ struct Excursion {
 // The running sums are sampled at a few even stages, counted back from the last.
 class Sampling {
  public:
-  __device__ __forceinline__ explicit Sampling(int stages, int least_interval = 1)
-      : interval_(greater((stages + 15) / 16, least_interval)),
-        samples_((stages - 1) / interval_),
-        next_(stages - samples_ * interval_) {}
+  __device__ __forceinline__ explicit Sampling(int stages)
+      : interval_((stages + 15) / 16), samples_((stages - 1) / interval_), next_(stages - samples_ * interval_) {}
 
   // How many stages are summed when the first sample is taken, and from one to the next. The last interval ends with
   // them.
@@ -86,11 +84,8 @@ class Sampling {
     return true;
   }
 
-  // `last_weight` is that which the last sample has in `sampled_energy`.
-  __device__ __forceinline__ Excursion excursion(float sampled_energy, float energy, int stage_depth,
-                                                 float last_weight = 1) const {
-    const float weight = samples_ == 0 ? 0 : float(samples_ - 1) + last_weight;
-    return {__fdividef(sampled_energy, weight * energy), weight * float(interval_ * stage_depth)};
+  __device__ __forceinline__ Excursion excursion(float sampled_energy, float energy, int stage_depth) const {
+    return {__fdividef(sampled_energy, float(samples_) * energy), float(samples_ * interval_ * stage_depth)};
   }
 
  private:
