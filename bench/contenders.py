@@ -21,6 +21,7 @@ HOST_FLAGS = ["-std=c++20", "-O3", f"-I{HERE / 'harness'}"]
 class InstructionSet:
     name: str
     march: str
+    intel_lanes: tuple[str, ...]  # Its best is used. 0 lets it choose.
     settings: dict[str, str]  # They hold each contender that compiles at run time to it.
 
     @property
@@ -28,10 +29,11 @@ class InstructionSet:
         return OUT / self.name
 
 
-WIDEST = InstructionSet("widest", "native", {"POCL_VECTORIZER_PREFER_VECTOR_WIDTH": "512"})
+WIDEST = InstructionSet("widest", "native", ("0", "32", "64"), {"POCL_VECTORIZER_PREFER_VECTOR_WIDTH": "512"})
 AVX2 = InstructionSet(
     "avx2",
     "x86-64-v3",
+    ("0", "16", "32"),
     {
         "ANYWARP_SIMD": "avx2",
         "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
@@ -114,7 +116,7 @@ def build_opencl(simd: InstructionSet, peer: str, shared: list[Path]) -> Contend
             "POCL_AFFINITY": "1",
             **simd.settings,
         },
-        [{"CL_CONFIG_CPU_VECTORIZER_MODE": lanes} for lanes in ("0", "32", "64") if peer == "intel"],
+        [{"CL_CONFIG_CPU_VECTORIZER_MODE": lanes} for lanes in simd.intel_lanes if peer == "intel"],
     )
 
 
