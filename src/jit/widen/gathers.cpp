@@ -111,8 +111,10 @@ SmallVector<Chunks> Widener::gather(const Access& access, bool is_seldom) {
   if (!is_seldom)
     unit_.remark(site_of(access.call),
                  tests ? "a load is a gather unless its lanes prove contiguous" : "a load is a gather");
-  if (!is_seldom && moves_records(access) && (unrolled_gathers_ += chunk_count_) <= most_unrolled_gathers)
+  if (!is_seldom && moves_records(access) && unrolled_gathers_ + chunk_count_ <= most_unrolled_gathers) {
+    unrolled_gathers_ += chunk_count_;
     return gather_records(access, [&](unsigned chunk) { return addresses_by_lane(where.base, where, chunk); });
+  }
   // It is the least code.
   if (is_seldom && access.count > 2) return gather_by_lane(access, where);
   const unsigned together = tests ? chunks_for_test() : chunk_count_;
