@@ -48,6 +48,12 @@ def test_subnormals_are_flushed_as_the_interpreter_does(build, run):
         assert simd == "baseline" or "is a call" not in result.stderr
 
 
+def test_a_cluster_faults_past_a_blocks_shared_memory(build, run):
+    program = build(SOURCE.with_name("cluster_overrun.cu"), "-arch=sm_90")
+    for engine in ("interpreted", "compiled"):
+        assert run(program, engine=engine).stdout == "cudaSuccess 5\ncudaErrorIllegalAddress\n"
+
+
 def test_kernels_become_vector_code_and_say_what_is_slow(build, run, expected, tmp_path):
     result = run(build(SOURCE), engine="compiled", env={"ANYWARP_DUMP": tmp_path, "ANYWARP_EXPLAIN": 1})
     assert result.stdout == expected

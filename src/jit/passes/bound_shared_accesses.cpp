@@ -28,9 +28,9 @@ bool has_generic_pointers(const ptx::Kernel& kernel) {
 
 }  // namespace
 
-bool bound_shared_accesses(Unit& unit, const Shapes&) {
-  // Their addresses may be another block's.
-  if (unit.kernel.sees_cluster) return false;
+bool bound_shared_accesses(Unit& unit) {
+  // The checker tests every access itself.
+  if (unit.geometry.is_traced && !unit.geometry.is_counted) return false;
   const bool tests_generic = has_generic_pointers(unit.kernel);
   const uint64_t least_limit = alignTo(unit.kernel.dynamic_shared_offset, engine::shared_granule);
   IRBuilder<> ir(unit.context);
@@ -57,11 +57,15 @@ bool bound_shared_accesses(Unit& unit, const Shapes&) {
     }
     Value* limit = field(ir.getInt32Ty(), offsetof(Context, shared_bytes));
     Value* last = ir.CreateZExt(ir.CreateSub(limit, ir.getInt32(bytes)), offset->getType());
-    // The second test can often be decided when compiling.
-    Value* is_outside = ir.CreateAnd(
-        ir.CreateICmpUGT(offset, last),
-        is_shared ? ir.CreateICmpUGT(offset, ir.getInt32(least_limit - bytes))
-                  : ir.CreateICmpULT(offset, ir.getInt64(engine::shared_window_bytes + engine::read_slack)));
+    const auto constant = [&](uint64_t number) { return ConstantInt::get(offset->getType(), number); };
+    Value* is_outside = ir.CreateICmpUGT(offset, last);
+    // This can often be decided when compiling.
+    if (is_shared) is_outside = ir.CreateAnd(is_outside, ir.CreateICmpUGT(offset, constant(least_limit - bytes)));
+    // Farther away lies other memory, or another block's.
+    if (!is_shared || unit.kernel.sees_cluster) {
+      is_outside = ir.CreateAnd(is_outside,
+                                ir.CreateICmpULT(offset, constant(engine::shared_window_bytes + engine::read_slack)));
+    }
     unit.primitives.call(
         ir, {Op::fault_if}, ir.getVoidTy(),
         {is_outside, ir.getInt64(fault_status(engine::Fault::Kind::illegal_address, site_of(access)))});

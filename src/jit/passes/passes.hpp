@@ -80,7 +80,7 @@ bool prefetch_streams(Unit& unit, const Shapes& shapes);
 bool single_out_lanes(Unit& unit, const Shapes& shapes);
 
 // Tests the accesses that may lie past the block's shared memory. Returns whether there were any.
-bool bound_shared_accesses(Unit& unit, const Shapes& shapes);
+bool bound_shared_accesses(Unit& unit);
 
 // Chooses the atomic additions that may go into the worker's PendingSums.
 void defer_sums(Unit& unit, const Shapes& shapes);

@@ -109,10 +109,11 @@ std::unique_ptr<Shapes> settle_thread_code(Unit& unit, TargetMachine& machine) {
 
 void make_gang_code(Unit& unit, TargetMachine& machine, std::unique_ptr<Shapes> shapes, const Inspector& inspector) {
   if (unit.lanes == 1) unit.remark({}, "threads run one at a time, since they are few or mostly gather");
-  for (const auto pass : {note_rounds, join_accesses, join_rounds, interleave_loops, prefetch_streams, single_out_lanes,
-                          bound_shared_accesses}) {
+  for (const auto pass :
+       {note_rounds, join_accesses, join_rounds, interleave_loops, prefetch_streams, single_out_lanes}) {
     if (!unit.geometry.is_traced && pass(unit, *shapes)) shapes = analyse(unit);
   }
+  if (bound_shared_accesses(unit)) shapes = analyse(unit);
   defer_sums(unit, *shapes);
   keep_memory_order(unit, *shapes);
   inspector.after("thread");
