@@ -84,6 +84,23 @@ inline uint32_t point_of(const llvm::Instruction& call) {
   return llvm::cast<llvm::ConstantInt>(arguments.getArgOperand(arguments.arg_size() - 1))->getZExtValue();
 }
 
+// What one thread's load or store moves.
+struct Payload {
+  llvm::Type* element;
+  unsigned count;
+
+  unsigned bytes() const { return element->getIntegerBitWidth() / 8 * count; }
+};
+
+inline Payload payload_of(const llvm::CallInst& access, Op op) {
+  if (op == Op::store) return {access.getArgOperand(2)->getType(), access.arg_size() - 2};
+  return {access.getType()->getStructElementType(0), access.getType()->getStructNumElements()};
+}
+
+constexpr bool may_overlap(ptx::Space a, ptx::Space b) {
+  return a == b || a == ptx::Space::generic || b == ptx::Space::generic;
+}
+
 void set_site(llvm::Instruction& instruction, Site site);
 Site site_of(const llvm::Instruction& instruction);
 

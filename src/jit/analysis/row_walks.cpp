@@ -32,8 +32,7 @@ bool is_ragged(const Shapes& shapes, const SCEV* repeats) {
 }  // namespace
 
 bool RowWalk::may_conflict(const Access& a, const Access& b) {
-  return (a.is_store || b.is_store) && (a.is_joined || b.is_joined) &&
-         (a.space == b.space || a.space == ptx::Space::generic || b.space == ptx::Space::generic);
+  return (a.is_store || b.is_store) && (a.is_joined || b.is_joined) && may_overlap(a.space, b.space);
 }
 
 RowWalks::RowWalks(const Unit& unit, const Shapes& shapes) : evolution(unit), unit_(unit), shapes_(shapes) {
@@ -45,9 +44,7 @@ RowWalks::RowWalks(const Unit& unit, const Shapes& shapes) : evolution(unit), un
 
 std::optional<RowWalk::Access> RowWalks::describe(const Loop& loop, CallInst& call, const Primitive& primitive) {
   const bool is_store = primitive.op == Op::store;
-  const Type* element = is_store ? call.getArgOperand(2)->getType() : call.getType()->getStructElementType(0);
-  const int64_t count = is_store ? call.arg_size() - 2 : call.getType()->getStructNumElements();
-  RowWalk::Access access{&call, primitive.space, is_store, count * element->getIntegerBitWidth() / 8};
+  RowWalk::Access access{&call, primitive.space, is_store, payload_of(call, primitive.op).bytes()};
   Value* offset = call.getArgOperand(1);
   const SCEV* sequence = evolution.scalars.getSCEV(offset);
   if (evolution.scalars.isLoopInvariant(sequence, &loop)) {

@@ -12,10 +12,7 @@ namespace {
 
 uint64_t bytes_of(const CallInst& access, const Primitive& primitive) {
   if (primitive.op == Op::atomic) return ptx::bits_of(primitive.form->types[0]) / 8;
-  const bool is_store = primitive.op == Op::store;
-  const Type* element = is_store ? access.getArgOperand(2)->getType() : access.getType()->getStructElementType(0);
-  return element->getIntegerBitWidth() / 8 *
-         (is_store ? access.arg_size() - 2 : access.getType()->getStructNumElements());
+  return payload_of(access, primitive.op).bytes();
 }
 
 bool has_generic_pointers(const ptx::Kernel& kernel) {

@@ -117,11 +117,11 @@ unsigned blocks_to_fuse(const Unit& unit, const Survey& survey) {
 
 Layout layout_of_gangs(const Unit& unit, const Shapes& shapes, const Survey& survey) {
   if (unit.sees_warps) return {};
-  const unsigned busy_lanes =
-      std::min<uint64_t>(ptx::warp_size, unit.geometry.block.count() * blocks_to_fuse(unit, survey));
+  const unsigned fused_blocks = blocks_to_fuse(unit, survey);
+  const unsigned busy_lanes = std::min<uint64_t>(ptx::warp_size, unit.geometry.block.count() * fused_blocks);
   if (const Costs costs(unit, shapes); 1.5 * costs.alone * busy_lanes < costs.together * ptx::warp_size)
     return {.lanes = 1};
-  Layout layout{.fused_blocks = blocks_to_fuse(unit, survey), .follows_y = unit.follows_y};
+  Layout layout{.fused_blocks = fused_blocks, .follows_y = unit.follows_y};
   const unsigned registers = unit.target.vector_registers();
   // Little work between accesses makes a stream, and the processor's prefetchers follow short steps best.
   const bool is_stream = !survey.has_loops && survey.vector_instructions <= 8 * survey.accesses;
@@ -144,9 +144,9 @@ Layout layout_of_gangs(const Unit& unit, const Shapes& shapes, const Survey& sur
 }  // namespace
 
 bool may_follow_y(const Unit& unit, const Shapes& shapes) {
+  if (unit.sees_warps || unit.geometry.block.y < unit.target.chunk_lanes() / 2) return false;
   const Survey survey(unit, shapes);
-  return !unit.sees_warps && unit.geometry.block.y >= unit.target.chunk_lanes() / 2 && !survey.may_print &&
-         !survey.has_atomics && Costs(unit, shapes).has_gathers;
+  return !survey.may_print && !survey.has_atomics && Costs(unit, shapes).has_gathers;
 }
 
 SmallVector<Layout, 2> choose_layouts(const Unit& unit, const Shapes& shapes) {

@@ -43,8 +43,6 @@ int64_t room_of(const Shape& shape) {
   return room;
 }
 
-bool may_overlap(ptx::Space a, ptx::Space b) { return a == b || a == ptx::Space::generic || b == ptx::Space::generic; }
-
 class Joiner {
  public:
   Joiner(Unit& unit, const Shapes& shapes) : unit_(unit), shapes_(shapes) {}

@@ -1,8 +1,9 @@
 // A thread that walks along a row of its own gathers one element in each round. Several rounds at a time need one
 // record:
 //
-//   if (no store can meet another access) for (groups = rounds / 8; groups > 0; --groups) { load 8; 8 rounds; store 8;
-//   } the loop as it was, for the rounds that are left
+//   if (no store can meet another access)
+//     for (groups = rounds / 8; groups > 0; --groups) { load 8; 8 rounds; store 8; }
+//   the loop as it was, for the rounds that are left
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 

@@ -36,13 +36,13 @@ Widener::Access Widener::access_of(const CallInst& call) {
   const Primitive primitive = unit_.primitives.of(&call);
   const unsigned first = primitive.op == Op::atomic ? 1 : 0;
   Access access{call, primitive, scalar(call.getArgOperand(first)), call.getArgOperand(first + 1)};
-  if (primitive.op == Op::store) {
-    access.element = call.getArgOperand(2)->getType();
-    access.count = call.arg_size() - 2;
-  } else {
-    access.element = primitive.op == Op::atomic ? ir_.getIntNTy(ptx::bits_of(primitive.form->types[0]))
-                                                : call.getType()->getStructElementType(0);
+  if (primitive.op == Op::atomic) {
+    access.element = ir_.getIntNTy(ptx::bits_of(primitive.form->types[0]));
     access.count = call.getType()->getStructNumElements();
+  } else {
+    const Payload payload = payload_of(call, primitive.op);
+    access.element = payload.element;
+    access.count = payload.count;
   }
   return access;
 }
